@@ -48,6 +48,8 @@ class Content:
 def read_content(content: Any) -> Content:
     """Sort content by kind. A block of an unknown type is kept, as JSON among the text."""
     found = Content()
+    if content is None:
+        return found
     is_blocks = isinstance(content, list) and any(map(_is_block, content))
     for block in content if is_blocks else [content]:
         if _is_block(block):

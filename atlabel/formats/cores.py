@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 JobT = TypeVar("JobT")
 ResultT = TypeVar("ResultT")
 
-_JOBS_BEFORE_A_POOL = 3
+_JOBS_WORTH_A_POOL = 4
 _MOST_WORKERS = 4
 
 
@@ -28,9 +28,9 @@ def in_order(
 ) -> Iterator[ResultT]:
     """Each job's result. Only a few jobs are held at a time, so memory stays flat."""
     jobs = iter(jobs)
-    yield from map(work, islice(jobs, _JOBS_BEFORE_A_POOL if workers > 1 else None))
-    following = list(islice(jobs, 1))
-    if not following:
+    first = list(islice(jobs, _JOBS_WORTH_A_POOL))
+    if workers < 2 or len(first) < _JOBS_WORTH_A_POOL:
+        yield from map(work, chain(first, jobs))
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
@@ -39,7 +39,7 @@ def in_order(
     pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=_end_with_the_parent)
     running: deque[Future[ResultT]] = deque()
     try:
-        for job in chain(following, jobs):
+        for job in chain(first, jobs):
             running.append(pool.submit(work, job))
             if len(running) > 2 * workers:
                 yield running.popleft().result()

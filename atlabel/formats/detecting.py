@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, groupby
 from typing import Any, NamedTuple
@@ -66,12 +66,16 @@ class Detector:
         else:
             yield Piece(source, "", opened)
 
-    def read(self, source: Source, record: Record) -> Iterator[Piece]:
+    def read(self, piece: Piece) -> Iterable[Piece]:
+        source, _, content = piece
+        return self._read(source, content) if isinstance(content, Record) else [piece]
+
+    def _read(self, source: Source, record: Record) -> Iterator[Piece]:
         value = {"messages": record.value} if isinstance(record.value, list) else record.value
         reader = self._reader_of(value)
         if reader is None and (inner := self._wrapped(value)):
             for number, each in enumerate(inner, 1):
-                yield from self.read(source, Record(each, f"{record.where}, item {number}"))
+                yield from self._read(source, Record(each, f"{record.where}, item {number}"))
             return
         if reader is None and self._format and self._of_records and isinstance(value, dict):
             reader = self._of_records[0]

@@ -14,6 +14,7 @@ from atlabel.model.trajectory import Step
 _SAMPLED = 50
 _TAGGED_CALL = re.compile(r"<tool_call>((?:(?!<tool_call>).)*?)</tool_call>", re.DOTALL)
 _LANGCHAIN_OWN = ("type", "id", "response_metadata", "usage_metadata", "example", "status")
+_OPENAI_OWN = frozenset({"role", "content", "name", "tool_calls", "tool_call_id"})
 _API_OWN = ("id", "type", "model", "stop_reason", "stop_sequence", "usage", "container")
 _ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking")
 
@@ -39,7 +40,8 @@ def conversation_steps(messages: Any) -> list[Step]:
 
 def dialect_of(message: Any) -> Dialect | None:
     if isinstance(message, dict):
-        for dialect in DIALECTS:
+        is_plain = message.keys() <= _OPENAI_OWN and not isinstance(message.get("content"), list)
+        for dialect in DIALECTS[-1:] if is_plain else DIALECTS:
             if dialect.speaks(message):
                 return dialect
     return None

@@ -13,10 +13,12 @@ from atlabel.formats.cores import in_order
 from atlabel.formats.preparing import Outcome, Ready, Recipe, jobs, prepare
 from atlabel.formats.reader import Fault, Remark, Schemes, Unrelated
 from atlabel.formats.walking import Walk
-from atlabel.store import annotations, taxonomies, trajectories, versions
+from atlabel.model.batches import batched
+from atlabel.store import annotations, summaries, taxonomies, trajectories, versions
 from atlabel.store.database import Database
 
 _LISTED = 1000
+_JOBS_A_TRANSACTION = 3
 
 
 @dataclass
@@ -70,11 +72,13 @@ def import_walk(
 ) -> ImportReport:
     report = ImportReport()
     seen: set[str] = set()
-    for outcomes in in_order(partial(prepare, recipe), jobs(walk, recipe), workers):
+    prepared = in_order(partial(prepare, recipe), jobs(walk, recipe), workers)
+    for results in batched(prepared, _JOBS_A_TRANSACTION):
+        outcomes = [outcome for result in results for outcome in result]
         ready = list(_noted(outcomes, report))
         if dry_run:
             ids = [each.packed.summary.id for each in ready]
-            new = set(ids) - seen - versions.datasets_of(db, ids).keys()
+            new = set(ids) - seen - summaries.datasets_of(db, ids).keys()
             seen |= new
             report.imported += len(new)
             report.skipped += len(ids) - len(new)
@@ -109,13 +113,15 @@ def _noted(outcomes: Iterable[Outcome], report: ImportReport) -> Iterable[Ready]
 def _store(db: Database, batch: list[Ready], report: ImportReport) -> None:
     packs = [versions.linked(db, each.packed) if each.session else each.packed for each in batch]
     added = set(trajectories.add(db, packs))
-    report.datasets.update(versions.datasets_of(db, [p.summary.id for p in packs]).values())
+    report.datasets.update(summaries.datasets_of(db, [p.summary.id for p in packs]).values())
+    fresh: list[annotations.Row] = []
+    for_known: list[annotations.Row] = []
     for ready, packed in zip(batch, packs, strict=True):
         is_new = packed.summary.id in added
         added.discard(packed.summary.id)
         report.imported += is_new
         report.skipped += not is_new
         report.versions += is_new and ready.session and packed.previous is not None
-        report.labels += annotations.add_rows(
-            db, ready.labels, as_they_are=is_new or ready.restored
-        )
+        (fresh if is_new or ready.restored else for_known).extend(ready.labels)
+    report.labels += annotations.add_rows(db, fresh, as_they_are=True)
+    report.labels += annotations.add_rows(db, for_known, as_they_are=False)

@@ -17,9 +17,12 @@ _SPELLINGS: dict[Role, tuple[str, ...]] = {
 _ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings}
 _REASONING = ("reasoning_content", "reasoning", "thinking", "thought")
 _PLAIN = frozenset({"role", "content"})
+_OF_A_RESULT = frozenset({"tool_call_id", "name"})
 
 
 def role_of(spelling: Any) -> Role | None:
+    if isinstance(spelling, str) and spelling in _ROLES:
+        return _ROLES[spelling]
     return _ROLES.get(str(spelling).strip().lower().replace("_", ""))
 
 
@@ -50,6 +53,9 @@ def message_steps(message: Any, *, ignore: Collection[str] = ()) -> list[Step]:
     }
     if role and not rest and isinstance(given, str):
         return [Step(role=role, text=given)]
+    if role == "tool" and isinstance(given, str) and rest.keys() <= _OF_A_RESULT:
+        call_id, name = name_of(rest.get("tool_call_id")), name_of(rest.get("name"))
+        return [Step(role=role, text=given, tool_call_id=call_id, tool_name=name)]
     if role is None:
         rest["role"] = message.get("role")
     content = read_content(given)

@@ -70,15 +70,13 @@ def jobs(walk: Walk, recipe: Recipe) -> Iterator[list[Unit]]:
 
 def prepare(recipe: Recipe, job: list[Unit]) -> list[Outcome]:
     detector = Detector(recipe.format, recipe.mapping)
-    outcomes = []
-    for unit in job:
-        for piece in [unit] if isinstance(unit, Piece) else detector.pieces(*unit):
-            source, _, content = piece
-            for read in detector.read(source, content) if isinstance(content, Record) else [piece]:
-                outcomes += [
-                    Outcome(source.name, source.named, read.format, c) for c in _ready(read, recipe)
-                ]
-    return outcomes
+    return [
+        Outcome(read.source.name, read.source.named, read.format, content)
+        for unit in job
+        for piece in ([unit] if isinstance(unit, Piece) else detector.pieces(*unit))
+        for read in detector.read(piece)
+        for content in _ready(read, recipe)
+    ]
 
 
 def _size(unit: Unit) -> int:

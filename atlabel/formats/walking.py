@@ -22,6 +22,7 @@ HEAD = 1 << 18
 STDIN = "-"
 
 _WRAPPERS = (".gz", ".zst", ".xz", ".bz2", ".tar")
+_BESIDE_A_PROJECT = ("-wal", "-shm", "-journal")
 _ZIP_IN_MEMORY = 1 << 27
 
 
@@ -56,14 +57,18 @@ class Walk:
             allowance = Allowance(partial(self._packed_size, size, start), source.limits)
             try:
                 with source.path.open("rb") if source.path else _stdin() as file:
-                    counted = io.BufferedReader(Relay(partial(self._counting, file)), 1 << 16)
-                    yield from _opened(source, counted, allowance, 0)
+                    yield from _opened(source, self._counted(file, size), allowance, 0)
             except OSError as error:
                 yield source, Fault("", error.strerror or str(error))
             self.done = max(self.done, start + size)
 
     def _packed_size(self, size: int, start: int) -> int:
         return size or self.done - start
+
+    def _counted(self, file: IO[bytes], size: int) -> IO[bytes]:
+        if 0 < size < HEAD:
+            return io.BytesIO(self._counting(file, -1))
+        return io.BufferedReader(Relay(partial(self._counting, file)), 1 << 16)
 
     def _counting(self, file: IO[bytes], size: int) -> bytes:
         data = file.read(size)
@@ -85,29 +90,32 @@ def _sources(
     if not path.exists():
         raise AtlabelError(f"{path}: there is no such file or folder.")
     name = dataset or _dataset_name(path)
-    for file in _files(path) if path.is_dir() else [path]:
+    for file in _files(path, set()) if path.is_dir() else [path]:
         yield Source(visible(str(file)), file, name, file is path, limits), file.stat().st_size
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise error
-
-    seen = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        if (real := os.path.realpath(parent)) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        if "manifest.json" in names and _is_release(Path(parent, "manifest.json")):
-            # Its other files hold the same trajectories again, in formats that say less.
-            folders.clear()
-            yield from sorted(Path(parent).glob("data/*.jsonl"))
-            continue
-        folders[:] = sorted(name for name in folders if not is_clutter(name))
-        files = (Path(parent, name) for name in sorted(names) if not is_clutter(name))
+def _files(folder: Path, seen: set[str]) -> Iterator[Path]:
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    seen.add(real)
+    with os.scandir(folder) as listing:
+        entries = {entry.name: entry for entry in listing if not is_clutter(entry.name)}
+    if "manifest.json" in entries and _is_release(folder / "manifest.json"):
+        # Its other files hold the same trajectories again, in formats that say less.
+        yield from sorted(folder.glob("data/*.jsonl"))
+        return
+    inner = []
+    for name, entry in sorted(entries.items()):
+        # A link may loop or dangle, which only a path answers without an error.
+        found = folder / name if entry.is_symlink() else entry
         # Never opened: closing any handle on an open project would drop SQLite's locks on it.
-        yield from (f for f in files if f.is_file() and not is_project_file(f))
+        is_project = name.endswith(_BESIDE_A_PROJECT) or f"{name}-wal" in entries
+        if found.is_dir():
+            inner.append(folder / name)
+        elif found.is_file() and not is_project:
+            yield folder / name
+    for each in inner:
+        yield from _files(each, seen)
 
 
 def _is_release(manifest: Path) -> bool:
@@ -115,10 +123,6 @@ def _is_release(manifest: Path) -> bool:
         return False
     with manifest.open("rb") as file:
         return b'"atlabel_release"' in file.read(100)
-
-
-def is_project_file(path: Path) -> bool:
-    return path.name.endswith(("-wal", "-shm", "-journal")) or Path(f"{path}-wal").exists()
 
 
 def _dataset_name(path: Path) -> str:

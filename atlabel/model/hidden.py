@@ -54,6 +54,7 @@ _NAMES = {
     "\u2069": "PDI",
     "\ufeff": "BOM",
 }
+_SUSPECT = _TAGS + _SELECTORS + _ZERO_WIDTH + _BIDI + _CONTROLS
 _HARMLESS_ASCII = bytes([9, 10, *range(32, 127)])
 _SCAN_BLOCK = 1 << 20
 
@@ -94,7 +95,8 @@ def has_hidden(text: str) -> bool:
 
 def find_hidden(text: str) -> Iterator[Hidden]:
     """Each run of hidden characters, but for those that emoji and scripts need."""
-    if _is_plain_ascii(text):
+    unusual = beyond_ascii(text)
+    if not unusual or not re.search(f"[{_SUSPECT}]", unusual):
         return
     for match in _pattern().finditer(text):
         kind, run = match.lastgroup, match.group()
@@ -110,11 +112,16 @@ def find_hidden(text: str) -> Iterator[Hidden]:
             yield Hidden(*match.span(), f"⟦{_describe(run)}⟧")
 
 
-def _is_plain_ascii(text: str) -> bool:
-    # Twenty times quicker than the pattern, which matters for outputs of many megabytes.
-    return text.isascii() and not any(
-        text[start : start + _SCAN_BLOCK].encode().translate(None, _HARMLESS_ASCII)
-        for start in range(0, len(text), _SCAN_BLOCK)
+def beyond_ascii(text: str) -> str:
+    """The text less its printable ASCII. A pattern gets through that twenty times as fast."""
+    return "".join(
+        [
+            text[start : start + _SCAN_BLOCK]
+            .encode(errors="surrogatepass")
+            .translate(None, _HARMLESS_ASCII)
+            .decode(errors="surrogatepass")
+            for start in range(0, len(text), _SCAN_BLOCK)
+        ]
     )
 
 
@@ -124,7 +131,6 @@ def _pattern() -> re.Pattern[str]:
         "".join(chr(0xE0000 + ord(letter)) for letter in f"gb{nation}\x7f")
         for nation in ("eng", "sct", "wls")
     )
-    suspect = _TAGS + _SELECTORS + _ZERO_WIDTH + _BIDI + _CONTROLS
     needed = "|".join(
         (
             f"(?<=\U0001f3f4)(?:{nations})",
@@ -137,7 +143,7 @@ def _pattern() -> re.Pattern[str]:
         )
     )
     return re.compile(
-        f"(?=[{suspect}])(?:(?P<needed>{needed})"
+        f"(?=[{_SUSPECT}])(?:(?P<needed>{needed})"
         r"|(?P<line_end>\r(?=\n))"
         r"|(?P<escape>\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][ -~]{0,2000}(?:\x07|\x1b\\)))"
         f"|(?P<tags>[{_TAGS}]+)|(?P<selectors>[{_SELECTORS}]+)|(?P<zero_width>[{_ZERO_WIDTH}]+)"

@@ -1,6 +1,7 @@
 """What an agent saw and did."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from pydantic import Field
@@ -20,7 +21,7 @@ class Tool(Frozen):
     extra: dict[str, Any] = Field(default_factory=dict)
     """The rest of the definition. The agent may have seen it, so auditors do too."""
 
-    def texts(self) -> Iterator[str]:
+    def texts(self) -> list[str]:
         """Every piece of text in the definition."""
         return texts_in([self.name, self.description, self.parameters, self.extra])
 
@@ -72,8 +73,10 @@ class Step(Frozen):
     extra: dict[str, Any] = Field(default_factory=dict)
     """Fields of the turn that no reader understands. Shown, also to blind raters."""
 
-    def texts(self) -> Iterator[str]:
+    def texts(self) -> list[str]:
         """Every piece of text in the step."""
+        if not (self.tool_calls or self.attachments or self.extra):
+            return [text for text in (self.reasoning, self.text, self.error) if text]
         calls = [(call.name, call.arguments) for call in self.tool_calls]
         files = [attachment.name for attachment in self.attachments]
         return texts_in([self.reasoning, self.text, calls, self.error, files, self.extra])
@@ -119,17 +122,22 @@ def blinded(trajectory: Trajectory) -> Trajectory:
     return Trajectory(**shown, family=family, steps=trajectory.steps)
 
 
-def texts_in(value: object) -> Iterator[str]:
+def texts_in(value: object) -> list[str]:
     """The keys and scalars of a JSON value, in order, as text."""
-    pending = [value]
+    texts, pending = [], [value]
     while pending:
         item = pending.pop()
-        if isinstance(item, dict):
-            pending.extend(reversed(item.items()))
-        elif isinstance(item, list | tuple):
-            pending.extend(reversed(item))
-        elif item is not None and item != "":
-            yield str(item)
+        if isinstance(item, str):
+            if item:
+                texts.append(item)
+        elif isinstance(item, (list, tuple)):
+            pending += item
+        elif isinstance(item, dict):
+            for pair in item.items():
+                pending += pair
+        elif item is not None:
+            texts.append(str(item))
+    return texts[::-1]
 
 
 def first_request(steps: Sequence[Step]) -> str:
@@ -145,9 +153,7 @@ def default_family(steps: Sequence[Step], trajectory_id: str) -> str:
 
 def steps_hash(steps: Sequence[Step]) -> str:
     """Equal for trajectories that say and do the same, whatever their call ids and times."""
-    return content_id(
-        [
-            (s.role, s.text, s.reasoning, s.error, [(c.name, c.arguments) for c in s.tool_calls])
-            for s in steps
-        ]
-    )
+    texts = [text for step in steps for text in (step.text, step.reasoning)]
+    acts = [(s.role, s.error, [(c.name, c.arguments) for c in s.tool_calls]) for s in steps]
+    said = hashlib.sha256("".join(texts).encode(errors="surrogatepass")).hexdigest()
+    return content_id([acts, [*map(len, texts)], said])

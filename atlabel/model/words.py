@@ -2,16 +2,18 @@
 
 import re
 
-from atlabel.model.hidden import find_hidden
+from atlabel.model.hidden import beyond_ascii, find_hidden
 
 # Scripts without spaces between words are indexed by character, and searched as phrases.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
-_JSON_ESCAPE = re.compile(r"\\+(?:[nrt]|u([0-9a-fA-F]{4}))")
+_JSON_ESCAPE = re.compile(r"\\\\*(?:[nrt]|u([0-9a-fA-F]{4}))")
 
 
 def indexable(text: str) -> str:
     """The words as a reader would see them: JSON escapes undone, hidden messages spelt out."""
-    if "\\n" in text or "\\u" in text:
+    if not text:
+        return text
+    if "\\" in text and ("\\n" in text or "\\u" in text):
         text = _JSON_ESCAPE.sub(_unescape, text)
     parts, position = [], 0
     for hidden in find_hidden(text):
@@ -19,7 +21,8 @@ def indexable(text: str) -> str:
         parts += [text[position : hidden.start], "" if inside_a_word else f" {hidden.message} "]
         position = hidden.end
     text = "".join([*parts, text[position:]])
-    return text if text.isascii() else _UNSPACED.sub(r" \1 ", text)
+    is_spaced = text.isascii() or not _UNSPACED.search(beyond_ascii(text))
+    return text if is_spaced else _UNSPACED.sub(r" \1 ", text)
 
 
 def phrase(text: str) -> str:

@@ -3,15 +3,14 @@
 import os
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import islice
 from operator import or_
 from pathlib import Path
-from typing import TypeVar
 
+from atlabel.model.batches import batched
 from atlabel.model.errors import AtlabelError
 from atlabel.model.rounds import Round
 from atlabel.model.trajectory import Trajectory, blinded
@@ -31,8 +30,6 @@ from atlabel.store import (
 from atlabel.store.database import Database
 from atlabel.store.packing import pack
 from atlabel.store.selection import EVERYTHING, Selection
-
-T = TypeVar("T")
 
 _BATCH = 200
 
@@ -80,7 +77,8 @@ def write_bundle(
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
         with closing(Database(draft, create=True)) as bundle, bundle.transaction():
-            trajectories.add(bundle, (pack(blinded(trajectories.load(db, id_))) for id_ in ids))
+            for some in batched(ids, _BATCH):
+                trajectories.add(bundle, [pack(blinded(trajectories.load(db, i))) for i in some])
             own = (
                 e for id_ in ids for e in annotations.history(db, id_) if e.annotator == annotator
             )
@@ -151,7 +149,7 @@ def _merge_trajectories(db: Database, other: Database, report: MergeReport) -> N
     stripped -= set(rounds.ids(other, copying.BLINDED))
     wanted = [id_ for id_ in rounds.ids(other, EVERYTHING) if id_ not in here or id_ in stripped]
     loaded: Iterator[Trajectory] = (trajectories.load(other, id_) for id_ in wanted)
-    for batch in _batches(map(pack, loaded)):
+    for batch in batched(map(pack, loaded), _BATCH):
         report.trajectories += copying.add_or_unblind(db, batch, stripped)
 
 
@@ -169,9 +167,3 @@ def _merge_the_rest(db: Database, other: Database, report: MergeReport) -> None:
         taxonomies.activate(db, newer)
         ref = newer.ref
     carry_forward(db)
-
-
-def _batches(items: Iterable[T]) -> Iterator[list[T]]:
-    items = iter(items)
-    while batch := list(islice(items, _BATCH)):
-        yield batch

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from atlabel.model.annotation import Annotation
+from atlabel.model.batches import batched
 from atlabel.model.identity import content_id
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection
@@ -29,10 +30,8 @@ _PLAIN = (
 _NEVER_NULL = {"round": "round", "check": "check_name", "created_at": "created_at"}
 _NAMES = (*_PLAIN, *_NEVER_NULL.values(), "labels", "details")
 _COLUMNS = ", ".join(f"a.{name}" for name in _NAMES)
-_INSERT = (
-    f"INSERT INTO annotations ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))}) "
-    "ON CONFLICT (id) DO NOTHING"
-)
+_ONE_ROW = f"({', '.join('?' * len(_NAMES))})"
+_ROWS_A_STATEMENT = 500
 Row = list[object]
 
 _IN_SLOT = "trajectory = ? AND annotator = ? AND kind = ? AND round = ? AND check_name = ?"
@@ -44,7 +43,7 @@ def record(db: Database, annotation: Annotation) -> Annotation:
     with db.transaction():
         stamp = {"id": uuid.uuid4().hex, "created_at": now}
         event = annotation.model_copy(update=stamp | _succeeding(in_force(db, annotation)))
-        db.execute(_INSERT, _to_row(event))
+        _insert(db, [_to_row(event)])
     return event
 
 
@@ -59,7 +58,7 @@ def add(db: Database, annotations: Iterable[Annotation]) -> int:
         for annotation in annotations:
             event = annotation if annotation.id else _identified(db, annotation)
             if event is not None:
-                added += db.connection.execute(_INSERT, _to_row(event)).rowcount
+                added += _insert(db, [_to_row(event)])
     return added
 
 
@@ -72,7 +71,7 @@ def first_row(annotation: Annotation) -> Row:
 def add_rows(db: Database, rows: Sequence[Row], *, as_they_are: bool) -> int:
     """As `add`, from `first_row`. Where slots may be filled, ids have to be worked out anew."""
     if as_they_are:
-        return sum(db.execute(_INSERT, row).rowcount for row in rows)
+        return _insert(db, rows)
     return add(db, (_from_row(row).model_copy(update={"id": ""}) for row in rows))
 
 
@@ -129,6 +128,18 @@ def latest_by(db: Database, annotator: str, round_name: str | None) -> Iterator[
         "WHERE annotator = ? AND kind = 'human' AND round = ? ORDER BY seq DESC"
     )
     return map(_from_row, db.rows(sql, (annotator, round_name or "")))
+
+
+def _insert(db: Database, rows: Sequence[Row]) -> int:
+    """Many to a statement, since the triggers make SQLite journal each statement's pages."""
+    added = 0
+    for some in batched(rows, _ROWS_A_STATEMENT):
+        sql = (
+            f"INSERT INTO annotations ({', '.join(_NAMES)}) "
+            f"VALUES {', '.join([_ONE_ROW] * len(some))} ON CONFLICT (id) DO NOTHING"
+        )
+        added += db.execute(sql, [value for row in some for value in row]).rowcount
+    return added
 
 
 def _identified(db: Database, annotation: Annotation) -> Annotation | None:

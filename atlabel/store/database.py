@@ -133,6 +133,7 @@ class Database:
                 self._connections.pop(ended).close()
             self._connections[threading.current_thread()] = connection
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA cache_size = -8000")
         connection.execute("PRAGMA journal_size_limit = 16777216")
         return connection
 

@@ -12,6 +12,8 @@ from atlabel.store.compressors import zstd
 
 _CHUNK_BYTES = 128 * 1024
 _REQUEST_PREVIEW = 200
+# Shared, since making one costs more than a short trajectory does. It has a lock of its own.
+_compressor = zstd.ZstdCompressor(level=1)
 
 
 class Packed(NamedTuple):
@@ -43,7 +45,7 @@ def pack(trajectory: Trajectory) -> Packed:
         summary,
         trajectory.previous,
         steps_hash(steps),
-        zstd.compress(heading.encode()),
+        _compressed(heading.encode()),
         list(_chunks(steps)),
         _words(trajectory),
         facets.of(trajectory),
@@ -58,19 +60,23 @@ def unpack_steps(body: bytes) -> list[Step]:
     return [Step.model_validate(step) for step in json.loads(zstd.decompress(body))]
 
 
+def _compressed(body: bytes) -> bytes:
+    return _compressor.compress(body, _compressor.FLUSH_FRAME)
+
+
 def _chunks(steps: Sequence[Step]) -> Iterator[tuple[int, bytes]]:
     """Runs of steps of about `_CHUNK_BYTES`; a larger step is alone, to slow no other."""
     first, size = 0, 0
     run: list[bytes] = []
     for index, step in enumerate(steps):
-        encoded = step.model_dump_json(exclude_defaults=True).encode()
+        encoded = Step.__pydantic_serializer__.to_json(step, exclude_defaults=True)
         if run and size + len(encoded) > _CHUNK_BYTES:
-            yield first, zstd.compress(b"[%b]" % b",".join(run))
+            yield first, _compressed(b"[%b]" % b",".join(run))
             first, size, run = index, 0, []
         run.append(encoded)
         size += len(encoded)
     if run:
-        yield first, zstd.compress(b"[%b]" % b",".join(run))
+        yield first, _compressed(b"[%b]" % b",".join(run))
 
 
 def _words(trajectory: Trajectory) -> tuple[str, ...]:

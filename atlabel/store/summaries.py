@@ -1,12 +1,12 @@
 """Finding, listing and counting trajectories without opening them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.summary import Summary
 from atlabel.store.database import Database
-from atlabel.store.selection import EVERYTHING, Selection
+from atlabel.store.selection import EVERYTHING, Selection, with_ids
 
 COLUMNS = ", ".join(f"t.{name}" for name in Summary._fields)
 
@@ -38,6 +38,14 @@ def count(db: Database, selection: Selection = EVERYTHING) -> int:
 
 def dataset_sizes(db: Database) -> dict[str, int]:
     return dict(db.rows("SELECT dataset, count(*) FROM trajectories GROUP BY 1 ORDER BY 1"))
+
+
+def datasets_of(db: Database, ids: Iterable[str]) -> dict[str, str]:
+    """For those of these ids that are in the project."""
+    wanted = with_ids(ids)
+    return dict(
+        db.rows(f"SELECT id, dataset FROM trajectories t WHERE {wanted.sql}", wanted.parameters)
+    )
 
 
 def with_source_id(db: Database, source_id: str, dataset: str | None) -> list[str]:

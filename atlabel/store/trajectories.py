@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import overload
 
 from atlabel.model.trajectory import Heading, Step, Trajectory
-from atlabel.store import facets
+from atlabel.store import facets, summaries
 from atlabel.store.database import Database
 from atlabel.store.packing import Packed, unpack_heading, unpack_steps
 from atlabel.store.selection import EVERYTHING, Selection
@@ -16,31 +16,30 @@ _CHUNKS_KEPT = 8
 
 def add(db: Database, batch: Iterable[Packed]) -> list[str]:
     """Store those that are new, in one transaction, and give their ids."""
-    added, indexed = [], []
+    packs: dict[str, Packed] = {}
+    for packed in batch:
+        packs.setdefault(packed.summary.id, packed)
     with db.transaction():
-        execute = db.connection.execute
-        for packed in batch:
-            cursor = execute(
-                "INSERT INTO trajectories (id, source_id, dataset, model, family, steps, "
-                "tool_calls, request, previous, steps_hash) VALUES (?,?,?,?,?,?,?,?,?,?) "
-                "ON CONFLICT (id) DO NOTHING",
-                (*packed.summary, packed.previous, packed.steps_hash),
-            )
-            if not cursor.rowcount:
-                continue
-            key = cursor.lastrowid
-            execute("INSERT INTO headings VALUES (?,?)", (key, packed.heading))
-            for first_step, body in packed.chunks:
-                execute("INSERT INTO chunks VALUES (?,?,?)", (key, first_step, body))
-            execute(
-                "INSERT INTO words (rowid, system, user, agent, tool, definitions) "
-                "VALUES (?,?,?,?,?,?)",
-                (key, *packed.words),
-            )
-            added.append(packed.summary.id)
-            indexed.append((key, packed.values))
-        facets.add(db, indexed)
-    return added
+        known = summaries.datasets_of(db, list(packs))
+        first_key = db.value("SELECT coalesce(max(key), 0) + 1 FROM trajectories")
+        new = list(enumerate((p for id_, p in packs.items() if id_ not in known), first_key))
+        # A table at a time: any other statement between two documents makes FTS5 write a segment.
+        db.execute_many(
+            "INSERT INTO trajectories (key, id, source_id, dataset, model, family, steps, "
+            "tool_calls, request, previous, steps_hash) VALUES (?,?,?,?,?,?,?,?,?,?,?)",
+            [(key, *p.summary, p.previous, p.steps_hash) for key, p in new],
+        )
+        db.execute_many("INSERT INTO headings VALUES (?,?)", [(key, p.heading) for key, p in new])
+        db.execute_many(
+            "INSERT INTO chunks VALUES (?,?,?)",
+            [(key, *chunk) for key, p in new for chunk in p.chunks],
+        )
+        facets.add(db, [(key, p.values) for key, p in new])
+        db.execute_many(
+            "INSERT INTO words (rowid, system, user, agent, tool, definitions) VALUES (?,?,?,?,?,?)",
+            [(key, *p.words) for key, p in new],
+        )
+    return [p.summary.id for _, p in new]
 
 
 def heading(db: Database, trajectory_id: str) -> Heading:

@@ -1,16 +1,8 @@
-"""What an import asks about trajectories that may be there already."""
-
-import json
-from collections.abc import Sequence
+"""Logs that have grown since an earlier import."""
 
 from atlabel.store import trajectories
 from atlabel.store.database import Database
 from atlabel.store.packing import Packed, unpack_steps
-
-
-def datasets_of(db: Database, ids: Sequence[str]) -> dict[str, str]:
-    sql = "SELECT id, dataset FROM trajectories WHERE id IN (SELECT value FROM json_each(?))"
-    return dict(db.rows(sql, (json.dumps(ids),)))
 
 
 def linked(db: Database, packed: Packed) -> Packed:

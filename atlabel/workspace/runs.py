@@ -13,7 +13,7 @@ from atlabel.model.errors import AtlabelError
 from atlabel.model.identity import content_id
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import Change, Step, Trajectory, steps_hash
-from atlabel.store import annotations, trajectories, versions
+from atlabel.store import annotations, summaries, trajectories
 from atlabel.store.database import Database
 from atlabel.store.packing import pack
 from atlabel.workspace.agent import Budget, Scripted, act
@@ -87,7 +87,7 @@ def perform(run: Run) -> Done[Finished]:
 
 def run_all(db: Database, runs: Sequence[Run], how: Running) -> Batch:
     """Those that finished before are not repeated. Those that failed are."""
-    finished = versions.datasets_of(db, [run.id for run in runs])
+    finished = summaries.datasets_of(db, [run.id for run in runs])
     waiting = [run for run in runs if run.id not in finished]
     batch = Batch(planned=len(waiting), skipped=len(runs) - len(waiting))
     if how.dry_run:
