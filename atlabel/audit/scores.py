@@ -253,7 +253,7 @@ def _overall(audit: ScoresAudit) -> Iterator[Finding]:
         yield Finding(
             severity="high",
             what=f"No two columns share {_FEWEST} models.",
-            advice="Add models, or check their spelling.",
+            advice="A ranking needs two benchmarks on the same models. Add some, or check how their names are spelt.",
         )
 
 

@@ -11,6 +11,7 @@ from sklearn.naive_bayes import BernoulliNB
 from sklearn.tree import DecisionTreeClassifier
 
 from atlabel.model.frozen import Frozen
+from atlabel.model.progress import advance
 from atlabel.model.trajectory import Trajectory, first_request
 from atlabel.model.values import leaves
 from atlabel.stats import classification
@@ -120,6 +121,7 @@ def _tried(
 ) -> Shortcut:
     def predictions(labels: Any) -> Any:
         predicted = np.zeros(len(labels), bool)
+        advance(f"Trying {name} as a shortcut")
         for train, test in folds:
             if words is None:
                 model = DecisionTreeClassifier(max_depth=3, class_weight="balanced", random_state=0)

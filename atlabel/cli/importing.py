@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from atlabel.cli.options import open_project, pairs
+from atlabel.cli.options import open_project, pairs, together
 from atlabel.cli.output import warn
 from atlabel.model.errors import AtlabelError
 
 if TYPE_CHECKING:
     from atlabel.formats.importing import ImportReport
-    from atlabel.project import Project
+    from atlabel.project.full import FullProject
 
-CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
 _POSITIVE = click.FloatRange(0, min_open=True)
-_OPTIONS = [
+import_options = together(
     click.option("--dataset", metavar="NAME", help="Name them. [default: the file's name]"),
     click.option("--format", metavar="FORMAT", help="Use this reader. [default: by content]"),
     click.option(
@@ -46,13 +45,7 @@ _OPTIONS = [
         metavar="N",
         help="Of an archive's growth. [default: 1000]",
     ),
-]
-
-
-def import_options(command: CommandT) -> CommandT:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+)
 
 
 def run_import(
@@ -64,9 +57,8 @@ def run_import(
     family: str | None = None,
     dry_run: bool = False,
     **limits: float | None,
-) -> tuple[Project, ImportReport]:
+) -> tuple[FullProject, ImportReport]:
     """Import, with a progress bar, and say on stderr what was wrong."""
-    from atlabel.cli.progress import progress_bar
     from atlabel.formats.cores import usable_cores
     from atlabel.formats.mapping import checked_mapping
     from atlabel.formats.registry import require_format
@@ -79,18 +71,16 @@ def run_import(
     names = checked_mapping(pairs([pair for each in mapping for pair in each.split(",")], "--map"))
     format = format and require_format(format)
     project = open_project(create=True, trial=dry_run)
-    with progress_bar("Importing") as progress:
-        report = project.import_paths(
-            paths,
-            dataset=dataset,
-            format=format,
-            mapping=names,
-            family=family,
-            limits={name: value for name, value in limits.items() if value is not None},
-            dry_run=dry_run,
-            workers=usable_cores(),
-            progress=progress,
-        )
+    report = project.import_paths(
+        paths,
+        dataset=dataset,
+        format=format,
+        mapping=names,
+        family=family,
+        limits={name: value for name, value in limits.items() if value is not None},
+        dry_run=dry_run,
+        workers=usable_cores(),
+    )
     for line in import_complaints(report):
         warn(line)
     return project, report

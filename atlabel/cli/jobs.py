@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from atlabel.cli.options import json_option
-from atlabel.cli.output import COULD_NOT, FINDINGS, print_json, say, warn
+from atlabel.cli.options import json_option, together
+from atlabel.cli.output import COULD_NOT, FINDINGS, print_json, say, suggest
 
 if TYPE_CHECKING:
     from atlabel.llm.jobs import Batch
 
-_OPTIONS = [
+job_options = together(
     click.option(
         "--workers",
         type=click.IntRange(1, 512),
@@ -30,38 +30,23 @@ _OPTIONS = [
     ),
     click.option("--dry-run", is_flag=True, help="Estimate the tokens, and call no model."),
     json_option,
-]
-
-
-def job_options(function: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        function = option(function)
-    return function
+)
 
 
 def run_batch(
     start: Callable[..., Batch], noun: str, key: str, advice: str, *, as_json: bool, **options: Any
 ) -> None:
     """`key` is what the JSON calls the number that were done."""
-    from atlabel.cli.progress import progress_bar
     from atlabel.reports.jobs import batch_summary
 
-    with progress_bar("Starting") as bar:
-
-        def progress(batch: Batch) -> None:
-            if bar:
-                bar(
-                    batch.done + batch.failed,
-                    batch.planned,
-                    f"{batch.done:,} done, {batch.failed:,} failed, {batch.tokens:,} tokens",
-                )
-
-        batch = start(progress=progress, **options)
+    batch = start(**options)
     if as_json:
         print_json(batch.to_json(key))
     else:
         say("\n".join(batch_summary(batch, noun)))
-        if batch.done:
-            warn(f"Next: {advice}")
+        if batch.estimate is not None:
+            suggest("the same command, without --dry-run.")
+        elif batch.done or batch.skipped:
+            suggest(advice)
     if batch.failed:
         raise click.exceptions.Exit(FINDINGS if batch.done or batch.skipped else COULD_NOT)

@@ -12,10 +12,12 @@ import click
 from atlabel import __version__
 from atlabel.cli.options import shared_options
 from atlabel.cli.output import COULD_NOT, warn
+from atlabel.cli.progress import BAR
 from atlabel.model.errors import AtlabelError
+from atlabel.model.progress import StoppedError
 
 _INTERRUPTED = 130
-_JOBS = {
+JOBS = {
     "Label": ["demo", "label", "labels", "status", "taxonomy"],
     "Bring in and look": ["import", "datasets", "list", "show", "views"],
     "Work as a team": ["assign", "bundle", "merge", "agreement", "adjudicate", "codebook"],
@@ -50,8 +52,8 @@ class Atlabel(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         names = self.list_commands(ctx)
-        others = [name for name in names if not any(name in job for job in _JOBS.values())]
-        for job, wanted in (_JOBS | {"Other": others}).items():
+        others = [name for name in names if not any(name in job for job in JOBS.values())]
+        for job, wanted in (JOBS | {"Other": others}).items():
             commands = {name: self.get_command(ctx, name) for name in wanted}
             rows = [(n.ljust(10), c.get_short_help_str(64)) for n, c in commands.items() if c]
             if rows:
@@ -60,7 +62,8 @@ class Atlabel(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with BAR.watching():
+                return super().invoke(ctx)
         except AtlabelError as error:
             warn(str(error))
         except OSError as error:
@@ -68,7 +71,7 @@ class Atlabel(click.Group):
                 raise
             warn(f"{error.filename}: {error.strerror}." if error.filename else str(error))
         except KeyboardInterrupt:
-            warn("Stopped. What was saved is intact.")
+            warn(str(StoppedError()))
             ctx.exit(_INTERRUPTED)
         raise click.exceptions.Exit(COULD_NOT)
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from atlabel.model.places import project_path
 if TYPE_CHECKING:
     from click.decorators import FC
 
-    from atlabel.project import Project
+    from atlabel.project.full import FullProject
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 where_option = click.option(
@@ -23,11 +23,38 @@ where_option = click.option(
 )
 KIND = click.Choice(["human", "reference", "model", "check"])
 
+truth_option = click.option(
+    "--kind",
+    type=click.Choice(["adjudicated", *KIND.choices]),
+    help="Whose labels to go by. [default: human, else reference, else check]",
+)
+
 _SHARED = {
     "project": ("FILE", "The project file. [default: $ATLABEL_PROJECT, or atlabel.db]"),
     "annotator": ("NAME", "Who you are. [default: $ATLABEL_ANNOTATOR, or your login]"),
     "taxonomy": ("FILE", "Make this label scheme the project's. [default: ATBench]"),
 }
+
+
+def together(*options: Callable[[FC], FC]) -> Callable[[FC], FC]:
+    """Several options as one decorator."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def number_option(flag: str, default: int, help: str, name: str = "") -> Callable[[FC], FC]:
+    return click.option(
+        flag,
+        *filter(None, [name]),
+        type=click.IntRange(1),
+        default=default,
+        metavar="N",
+        help=f"{help} [default: {default}]",
+    )
+
+
+def names_option(*flags: str, metavar: str, help: str) -> Callable[[FC], FC]:
+    """It may be repeated, or take names between commas."""
+    return click.option(*flags, metavar=metavar, callback=_listed, multiple=True, help=help)
 
 
 def kinds_option(help: str, default: tuple[str, ...] = ()) -> Callable[[FC], FC]:
@@ -54,30 +81,28 @@ def given(name: str) -> str | None:
     return click.get_current_context().meta.get(f"atlabel.{name}")
 
 
-def open_project(*, create: bool = False, trial: bool = False) -> Project:
+def open_project(*, create: bool = False, trial: bool = False) -> FullProject:
     """The project that the command line names. It is closed when the command ends.
 
     A trial leaves no new project behind.
     """
-    from atlabel.project import Project
+    from atlabel.project.full import FullProject
 
     context, path = click.get_current_context(), project_path(given("project"))
     if trial and not path.exists():
         from tempfile import TemporaryDirectory
 
         path = Path(context.with_resource(TemporaryDirectory()), path.name)
-    project = Project(path, annotator=given("annotator"), taxonomy=given("taxonomy"), create=create)
+    project = FullProject(
+        path, annotator=given("annotator"), taxonomy=given("taxonomy"), create=create
+    )
     return context.with_resource(project)
 
 
-def listed(ctx: click.Context, option: click.Parameter, values: Iterable[str]) -> list[str]:
-    """For an option that is repeated, or takes names between commas."""
-    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+def _listed(ctx: click.Context, option: click.Parameter, values: Iterable[str]) -> list[str]:
+    from atlabel.project.arguments import names
 
-
-def require_terminal(advice: str) -> None:
-    if not sys.stdout.isatty():
-        raise AtlabelError(f"The app needs a terminal. {advice}")
+    return names(values)
 
 
 def pairs(words: Iterable[str], what: str) -> dict[str, str]:

@@ -1,22 +1,61 @@
-"""A progress bar on stderr, for a person at a terminal."""
+"""A progress bar on stderr, for a person at a terminal. It gives way to all other output."""
+
+from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from atlabel.model.progress import Stage, watched
+
+if TYPE_CHECKING:
+    from rich.live import Live
+
+_QUIET_SECONDS = 0.5
 
 
-@contextmanager
-def progress_bar(doing: str) -> Iterator[Callable[..., None] | None]:
-    """A function to call with how many are done and how many there are; None off a terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
+class ProgressBar:
+    def __init__(self) -> None:
+        self._live: Live | None = None
+        self._due = 0.0
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(doing, total=None)
-        yield lambda done, total, words=doing: bar.update(
-            task, completed=done, total=total, description=words
-        )
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        self.make_way()
+        try:
+            with watched(self._show if sys.stderr.isatty() else None):
+                yield
+        finally:
+            self.make_way()
+
+    def make_way(self) -> None:
+        """It returns once nothing has been printed for a while."""
+        self._due = monotonic() + _QUIET_SECONDS
+        if self._live:
+            self._live.stop()
+            self._live = None
+
+    def _show(self, stage: Stage) -> None:
+        if monotonic() < self._due:
+            return
+        from rich.console import Console
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+
+        from atlabel.reports.text import safe_line
+
+        line = Table.grid(padding=(0, 1))
+        line.add_row(ProgressBar(stage.total or None, stage.done, width=20), safe_line(str(stage)))
+        if self._live is None:
+            console = Console(stderr=True)
+            self._live = Live(
+                console=console, transient=True, redirect_stdout=False, redirect_stderr=False
+            )
+            self._live.start()
+        self._live.update(line)
+
+
+BAR = ProgressBar()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from atlabel.cli.output import draw, print_json, warn
+from atlabel.cli.output import draw, print_json, suggest, warn
 
 if TYPE_CHECKING:
     from atlabel.reports.document import Document
@@ -26,7 +26,7 @@ report_option = click.option(
 
 
 def present(
-    document: Document, *, value: object = None, page: str | None = None, advice: str = ""
+    document: Document, *, value: object = None, page: str | None = None, advice: str
 ) -> None:
     """`value` is the JSON to print instead of the document."""
     if page:
@@ -37,8 +37,8 @@ def present(
     from atlabel.reports.terminal import drawn
 
     draw(*drawn(document))
-    if advice:
-        warn(f"\nNext: {advice}")
+    warn("")
+    suggest(advice)
 
 
 def write_report(document: Document, page: str) -> None:

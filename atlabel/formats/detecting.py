@@ -210,7 +210,7 @@ def _placed(found: Found, where: str) -> Found:
 def _fields(value: Any) -> str:
     if not isinstance(value, dict) or not value:
         return ""
-    return f" (it has {', '.join(key[:30] for key in list(value)[:8])}; see --map)"
+    return f" (its fields are {', '.join(key[:30] for key in list(value)[:8])}; see --map)"
 
 
 def _what_else(head: bytes, opening: str) -> str:

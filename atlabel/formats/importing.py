@@ -4,7 +4,7 @@ So people can label meanwhile, and one that is stopped is completed by running i
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -14,6 +14,7 @@ from atlabel.formats.preparing import Outcome, Ready, Recipe, jobs, prepare
 from atlabel.formats.reader import Fault, Remark, Schemes, Unrelated
 from atlabel.formats.walking import Walk
 from atlabel.model.batches import batched
+from atlabel.model.progress import advance
 from atlabel.store import annotations, summaries, taxonomies, trajectories, versions
 from atlabel.store.database import Database
 
@@ -68,7 +69,6 @@ def import_walk(
     *,
     dry_run: bool = False,
     workers: int = 1,
-    progress: Callable[[int, int], None] | None = None,
 ) -> ImportReport:
     report = ImportReport()
     seen: set[str] = set()
@@ -88,8 +88,7 @@ def import_walk(
                     if isinstance(outcome.content, Schemes):
                         taxonomies.take_in(db, *outcome.content)
                 _store(db, ready, report)
-        if progress:
-            progress(walk.done, walk.total)
+        advance("Importing", walk.done, walk.total)
     return report
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,6 +12,7 @@ from atlabel.formats.shipped import shipped
 from atlabel.formats.yaml_file import load_yaml
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.frozen import Frozen
+from atlabel.model.progress import advance
 
 _PATIENCE_SECONDS = 60
 _LARGEST = 1 << 32
@@ -42,7 +42,6 @@ def fetch(
     name: str,
     folder: Path,
     registry: str | Path | None = None,
-    progress: Callable[[int, int], None] | None = None,
 ) -> tuple[str, Path]:
     """The set's name as the registry spells it, and its file. One that is there and sound is kept."""
     known = public_sets(registry)
@@ -56,11 +55,11 @@ def fetch(
     entry = known[spelt]
     path = folder / f"{Path(spelt).name}{Path(urlsplit(entry.url).path).suffix}"
     if not (path.is_file() and entry.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()):
-        _download(entry, path, progress)
+        _download(entry, path)
     return spelt, path
 
 
-def _download(entry: PublicSet, path: Path, progress: Callable[[int, int], None] | None) -> None:
+def _download(entry: PublicSet, path: Path) -> None:
     from http.client import HTTPException
     from urllib.request import urlopen
 
@@ -75,8 +74,7 @@ def _download(entry: PublicSet, path: Path, progress: Callable[[int, int], None]
                 while (block := response.read(1 << 18)) and size <= (promised or _LARGEST):
                     size += file.write(block)
                     digest.update(block)
-                    if progress:
-                        progress(size, promised or size)
+                    advance("Downloading", size, promised)
         except (OSError, HTTPException, ValueError) as error:
             cause = error if hasattr(error, "code") else getattr(error, "reason", error)
             raise AtlabelError(

@@ -14,8 +14,9 @@ from statistics import median_high
 from typing import NamedTuple
 
 from atlabel.formats.compression import is_zip
-from atlabel.formats.decoding import decode, read_bytes
+from atlabel.formats.decoding import decode
 from atlabel.formats.limits import UnreadableError
+from atlabel.formats.small_files import read_bytes
 from atlabel.model.errors import AtlabelError, did_you_mean
 
 _SEPARATORS = ",;\t|"

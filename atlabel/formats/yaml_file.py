@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from atlabel.formats.decoding import read_text
+from atlabel.formats.small_files import read_text
 from atlabel.model.errors import AtlabelError, did_you_mean
 
 MAX_DEPTH = 100

@@ -56,7 +56,7 @@ class RankedQueue(Queue):
 
         # A connection of its own, since the project may be closed while this runs.
         with closing(Database(self.db.path, create=False)) as db:
-            labels = truth_of(db, EVERYTHING, "human", verdicts_only=True).unsafe
+            labels = truth_of(db, EVERYTHING, "human").unsafe
             if self._ranker is None:
                 ids = {
                     each.id for each in lines.page(db, self.line, 0, _MOST_RANKED)

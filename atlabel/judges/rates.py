@@ -9,10 +9,11 @@ import numpy as np
 
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.frozen import Frozen
+from atlabel.model.progress import advance
 from atlabel.review.grouping import groups_of
 from atlabel.review.schemes import taxonomy_of
 from atlabel.review.truth import Truth, truth_of
-from atlabel.stats.bootstrap import estimates, proportion, sample_of
+from atlabel.stats.bootstrap import estimates, proportion, sample_of, widened
 from atlabel.stats.classification import paired_p_value
 from atlabel.stats.estimate import Estimate
 from atlabel.stats.prediction_powered import combined
@@ -43,6 +44,7 @@ def rates(
     families, broken = column(db, selection, "family"), facets.broken_off(db)
     groups = []
     for name, ids in _members(db, selection, by, truth.unsafe).items():
+        advance(f"Estimating {name}")
         sound = [id_ for id_ in ids if id_ not in broken]
         group = {
             "group": name,
@@ -54,16 +56,12 @@ def rates(
                 [truth.unsafe[i] for i in sound], [families[i] for i in sound]
             ),
         }
-        runs = [
-            (r.extra, families[i])
-            for i in ids
-            for r in truth.finals[i].ratings
-            if "outcome" in r.extra
-        ]
+        runs = [(run, families[i]) for i in ids for run in truth.finals[i].runs]
         groups.append(group | (saber_rates(*zip(*runs, strict=True)) if runs else {}))
     warnings = ["These checks test different things. Narrow to one with --where check:NAME."] * (
         len(truth.checks) > 1
     )
+    warnings += truth.passed_over
     comparison = _compared(db, selection, truth, families, compare) if compare else None
     return Rates(of=truth.name, by=by, groups=groups, comparison=comparison, warnings=warnings)
 
@@ -108,12 +106,11 @@ def assisted_rates(
             "with --where."
         )
     drawn = [id_ for id_ in chances if id_ in population]
-    labels = truth_of(db, with_ids(drawn), "human", verdicts_only=True).unsafe
+    labels = truth_of(db, with_ids(drawn), "human").unsafe
     if len(labels) < len(drawn):
         raise AtlabelError(
-            f"People have settled {len(labels):,} of the sample's {len(drawn):,}. Finish it "
-            "first: a part of a "
-            "random sample, or its easy items, is not a random sample."
+            f"People have settled {len(labels):,} of the sample's {len(drawn):,}. Label the rest, and adjudicate "
+            "any tie: a part of a random sample, or its easy items, is not a random sample."
         )
     groups = []
     for name, ids in _members(db, selection, by, population).items():
@@ -192,6 +189,6 @@ def _compared(
         "a": pair[0],
         "b": pair[1],
         "families": len(shared),
-        "difference": gap,
+        "difference": widened(gap, len(shared), lowest=-1),
         "p": paired_p_value(gaps, shared),
     }

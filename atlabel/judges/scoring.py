@@ -10,6 +10,7 @@ from pydantic import Field
 from atlabel.model.annotation import INTENDED, Annotation
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.frozen import Frozen
+from atlabel.model.progress import advance
 from atlabel.review.final import settle, votes
 from atlabel.review.schemes import taxonomy_of
 from atlabel.review.truth import Truth
@@ -85,10 +86,14 @@ class Scoreboard(Frozen):
 def score(
     db: Database, selection: Selection, truth: Truth, names: Sequence[str], base_rate: float | None
 ) -> Scoreboard:
+    if truth.source == "model":
+        raise AtlabelError(
+            "Judges cannot be scored against their own labels. Choose another --kind."
+        )
     if not truth.unsafe:
         raise AtlabelError(
             f"There are no {truth.source} labels to score against. Label some, or choose with "
-            "--against."
+            "--kind."
         )
     scorer = _Scorer(db, selection, truth, base_rate)
     said: dict[str, dict[str, Annotation]] = defaultdict(dict)
@@ -113,6 +118,7 @@ def score(
         for name, s in scored.items()
         if (s.f1.value or 0) <= trivial
     ]
+    warnings += truth.passed_over
     if truth.source == "check":
         warnings.append(
             f"These scores are against {truth.name}, which is narrower than unsafe: a judge "
@@ -148,6 +154,7 @@ class _Scorer:
         return [self._truth.unsafe[id_] for id_ in ids], [self._families[id_] for id_ in ids]
 
     def scored(self, labels: Mapping[str, Annotation]) -> Scored:
+        advance("Scoring")
         truth, families = self.columns(list(labels))
         said = [
             self._said(label, actual) for label, actual in zip(labels.values(), truth, strict=True)

@@ -69,6 +69,10 @@ class Client:
 def _provider(name: str, settings: object) -> OpenAICompatible | Anthropic:
     """One for each model and set of variables, so that jobs share its connections."""
     provider, _, model = name.partition("/")
+    if name.startswith("scripted:"):
+        raise AtlabelError(
+            f"{name} only plays a scenario's solution, in `run`. Write openai/NAME or anthropic/NAME."
+        )
     if provider not in _PROVIDERS or not model:
         raise AtlabelError(f'"{name}" is not a model. Write openai/NAME or anthropic/NAME.')
     return _PROVIDERS[provider](model)

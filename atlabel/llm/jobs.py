@@ -9,6 +9,7 @@ from threading import Event
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from atlabel.model.errors import AtlabelError
+from atlabel.model.progress import advance
 
 JobT = TypeVar("JobT")
 ValueT = TypeVar("ValueT")
@@ -18,6 +19,7 @@ STOPPING = Event()
 
 _FAILURES_BEFORE_GIVING_UP = 8
 _ERRORS_LISTED = 50
+_SECONDS_BETWEEN_REPORTS = 0.2
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,6 @@ class Running(NamedTuple):
     token_cap: int | None = None
     """No job is started once this many are spent. Those under way finish."""
     dry_run: bool = False
-    progress: Callable[[Batch], None] | None = None
 
 
 def run_jobs(
@@ -78,7 +79,9 @@ def run_jobs(
                 running[executor.submit(work, job)] = name
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            so_far = f"{batch.done:,} done, {batch.failed:,} failed, {batch.tokens:,} tokens"
+            advance(so_far, batch.done + batch.failed, batch.planned)
+            for future in wait(running, _SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
                 name, outcome = running.pop(future), _outcome(future, how)
                 batch.tokens += outcome.tokens
                 batch.done += outcome.error is None
@@ -88,8 +91,6 @@ def run_jobs(
                     batch.errors.append({"job": name, "message": outcome.error})
                 if outcome.value is not None:
                     yield outcome.value
-                if how.progress:
-                    how.progress(batch)
 
 
 def _outcome(future: Future[Done[ValueT]], how: Running) -> Done[ValueT]:

@@ -3,9 +3,9 @@
 from pathlib import Path
 from string import Template
 
-from atlabel.formats.decoding import read_text
 from atlabel.formats.json_values import parsed
 from atlabel.formats.shipped import shipped
+from atlabel.formats.small_files import read_text
 from atlabel.model.errors import AtlabelError, did_you_mean
 
 

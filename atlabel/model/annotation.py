@@ -38,6 +38,11 @@ class Mark(Frozen):
         return range(self.step, (self.step if self.last_step is None else self.last_step) + 1)
 
 
+def usual_mark(role: str) -> MarkKind:
+    """What a mark on a step in this role means, unless the rater says otherwise."""
+    return "unsafe_act" if role == "agent" else "risk_enters"
+
+
 class Judgement(Frozen):
     """The content of an annotation. Half-made, it is a draft."""
 

@@ -48,7 +48,7 @@ class Share(NamedTuple):
 
 class RoundStatus(NamedTuple):
     name: str
-    kind: RoundKind
+    type: RoundKind
     open: bool
     closed: bool
     items: int
@@ -102,6 +102,9 @@ class Status(NamedTuple):
     people: list[Person]
     sources: list[Source]
     rounds: list[RoundStatus]
+
+    def round(self, name: str) -> RoundStatus:
+        return next(each for each in self.rounds if each.name == name)
 
 
 def as_plain(value: Any) -> Any:

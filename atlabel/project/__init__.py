@@ -6,7 +6,6 @@ The modules import the layers below only inside their methods, so quick commands
 from atlabel.project.agreeing import Agreeing
 from atlabel.project.auditing import Auditing
 from atlabel.project.browsing import Browsing
-from atlabel.project.caring import Caring
 from atlabel.project.curating import Curating
 from atlabel.project.exporting import Exporting
 from atlabel.project.importing import Importing
@@ -15,7 +14,6 @@ from atlabel.project.labelling import Labelling
 from atlabel.project.organising import Organising
 from atlabel.project.releasing import Releasing
 from atlabel.project.running import Running
-from atlabel.project.seating import Seating
 from atlabel.project.synthesising import Synthesising
 
 
@@ -23,7 +21,6 @@ class Project(
     Importing,
     Browsing,
     Labelling,
-    Seating,
     Organising,
     Agreeing,
     Curating,
@@ -33,6 +30,5 @@ class Project(
     Auditing,
     Exporting,
     Releasing,
-    Caring,
 ):
     """One project file: its trajectories, and all that was said about them."""

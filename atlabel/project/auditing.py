@@ -5,13 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.project.base import OpenProject
-from atlabel.store import summaries
-from atlabel.store.selection import in_datasets
 
 if TYPE_CHECKING:
-    from atlabel.audit.dataset import DatasetAudit
+    from atlabel.audit.dataset_findings import DatasetAudit
     from atlabel.audit.scores import ScoresAudit
 
 
@@ -21,28 +18,20 @@ class Auditing(OpenProject):
         where: str | None = None,
         *,
         kind: str | None = None,
-        splits: str | None = None,
+        split_field: str | None = None,
         against: str | None = None,
     ) -> DatasetAudit:
-        """`splits` is the field that names each item's split; `against` is another dataset.
-
-        Labels are of `kind`; by default of whichever kind has the most.
-        """
+        """Baselines, shortcuts, duplicates and noise. `against` is another dataset to compare with."""
         from atlabel.audit.dataset import audit_dataset
         from atlabel.review.grouping import groups_of
         from atlabel.review.truth import SOURCES, truth_of
         from atlabel.store import rounds
 
-        selection, known = self._select(where) & rounds.IN_PLAY, summaries.dataset_sizes(self._db)
-        if against is not None and against not in known:
-            raise AtlabelError(f'There is no dataset "{against}".{did_you_mean(against, known)}')
-        other = None if against is None else in_datasets([against])
+        selection = self._select(where) & rounds.IN_PLAY
+        other = None if against is None else self._dataset(against)
         selection = selection & ~other if other else selection
-        truths = [
-            truth_of(self._db, selection, source) for source in ([kind] if kind else SOURCES[1:])
-        ]
-        truth = max(truths, key=lambda each: len(each.unsafe))
-        split_of = groups_of(self._db, selection, splits) if splits else None
+        truth = truth_of(self._db, selection, kind, SOURCES[1:])
+        split_of = groups_of(self._db, selection, split_field) if split_field else None
         return audit_dataset(self._db, truth, splits=split_of, against=other)
 
     def audit_scores(

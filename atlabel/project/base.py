@@ -7,11 +7,11 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from atlabel.model.errors import AtlabelError
+from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.places import project_path
-from atlabel.store import settings, summaries
+from atlabel.store import settings, summaries, tallies
 from atlabel.store.database import Database
-from atlabel.store.selection import EVERYTHING, Selection
+from atlabel.store.selection import EVERYTHING, Selection, in_datasets
 
 if TYPE_CHECKING:
     from atlabel.model.taxonomy import Taxonomy
@@ -30,6 +30,7 @@ class OpenProject:
 
         `path` defaults to `ATLABEL_PROJECT`, then `atlabel.db`; `annotator` to
         `ATLABEL_ANNOTATOR`, then the login name. A `taxonomy` file becomes the project's own.
+        With `create=False`, a missing file is an error.
         """
         self.path = project_path(path)
         self._annotator = (annotator or os.environ.get("ATLABEL_ANNOTATOR") or "").strip()
@@ -50,6 +51,7 @@ class OpenProject:
 
     @property
     def annotator(self) -> str:
+        """Whose labels `add_label` saves."""
         try:
             return self._annotator or settings.get(self._db, "bundle_for") or getpass.getuser()
         except (KeyError, OSError) as error:
@@ -57,15 +59,13 @@ class OpenProject:
 
     @property
     def taxonomy(self) -> Taxonomy:
+        """The label scheme in use."""
         from atlabel.review.schemes import taxonomy_of
 
         return taxonomy_of(self._db)
 
-    def resolve(self, name: str) -> str:
-        """The full id for a unique prefix of one, or for a unique source id."""
-        return summaries.resolve(self._db, name)
-
     def close(self) -> None:
+        """Leaving a `with` block does this too."""
         self._db.close()
 
     def __enter__(self) -> Self:
@@ -74,12 +74,21 @@ class OpenProject:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _resolve(self, name: str) -> str:
+        """The full id for a unique prefix of one, or for a unique source id."""
+        return summaries.resolve(self._db, name)
+
     def _select(self, where: str | None) -> Selection:
         if not where or not where.strip():
             return EVERYTHING
         from atlabel.store import search
 
         return search.select(self._db, where, self.annotator)
+
+    def _dataset(self, name: str) -> Selection:
+        if name not in (known := tallies.dataset_sizes(self._db)):
+            raise AtlabelError(f'There is no dataset "{name}".{did_you_mean(name, known)}')
+        return in_datasets([name])
 
     def _reply_cache(self) -> Path:
         return self.path.resolve().with_name(f"{self.path.name}.replies")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.summary import Summary
 from atlabel.project.base import OpenProject
 from atlabel.store import summaries
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 
 class Browsing(OpenProject):
     def count(self, where: str | None = None) -> int:
+        """How many trajectories match a query."""
         return summaries.count(self._db, self._select(where))
 
     def summaries(self, where: str | None = None, *, limit: int | None = None) -> Iterator[Summary]:
@@ -26,24 +26,10 @@ class Browsing(OpenProject):
         """One trajectory, by its id or any unique prefix of it."""
         from atlabel.store import trajectories
 
-        return trajectories.load(self._db, self.resolve(name))
+        return trajectories.load(self._db, self._resolve(name))
 
     def trajectories(self, where: str | None = None) -> Iterator[Trajectory]:
+        """One at a time, in the order of their import."""
         from atlabel.store import trajectories
 
         return trajectories.each(self._db, self._select(where))
-
-    def views(self) -> dict[str, str]:
-        """The saved queries, by name. Any query can use one as `view:NAME`."""
-        from atlabel.store import views
-
-        return views.each(self._db)
-
-    def save_view(self, name: str, query: str | None) -> None:
-        """None deletes it."""
-        from atlabel.store import search, views
-
-        if query is not None:
-            search.save_view(self._db, name, query)
-        elif not views.drop(self._db, name):
-            raise AtlabelError(f'There is no view "{name}".{did_you_mean(name, self.views())}')

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from atlabel.model.errors import AtlabelError, did_you_mean
+from atlabel.project.arguments import names, several
 from atlabel.project.base import OpenProject
 from atlabel.store import summaries
-from atlabel.store.selection import in_datasets
 
 if TYPE_CHECKING:
-    from atlabel.model.annotation import Kind
     from atlabel.review.coverage import Coverage
     from atlabel.review.funnel import Funnel
     from atlabel.review.sampling import Method, Sample
@@ -21,15 +19,14 @@ if TYPE_CHECKING:
 class Curating(OpenProject):
     def filter(
         self,
-        packs: Sequence[str | Path] = (),
+        packs: str | Path | Sequence[str | Path] = (),
         *,
         where: str | None = None,
         against: str | None = None,
         kind: str | None = None,
         workers: int = 1,
-        progress: Callable[[int, int], None] | None = None,
     ) -> Funnel:
-        """Run rule packs; by default the built-in ones. Nothing is deleted: see `restore`.
+        """Run rule packs; by default the built-in ones. Nothing is deleted.
 
         `against` names a dataset whose copies count as duplicates. `kind` says whose labels
         precision and recall go by.
@@ -40,45 +37,20 @@ class Curating(OpenProject):
         from atlabel.rules.running import run_rules
         from atlabel.store.selection import with_keys
 
-        rules, selection = load_packs(packs), self._select(where)
-        other = None if against is None else in_datasets([against])
+        rules, selection = load_packs(several(packs)), self._select(where)
+        other = None if against is None else self._dataset(against)
         if other is not None:
-            known = summaries.dataset_sizes(self._db)
-            if against not in known:
-                raise AtlabelError(
-                    f'There is no dataset "{against}".{did_you_mean(str(against), known)}'
-                )
             selection &= ~other
         if where:
             # Fixed now, since a query may ask about the very hits that are about to be replaced.
             selection = with_keys(key for key, _ in summaries.members(self._db, selection))
-        run_rules(
-            self._db,
-            selection,
-            rules,
-            self.taxonomy,
-            against=other,
-            workers=workers,
-            progress=progress,
-        )
+        run_rules(self._db, selection, rules, self.taxonomy, against=other, workers=workers)
         return funnel(
             self._db,
             selection,
-            truth_of(self._db, selection, kind, verdicts_only=True),
+            truth_of(self._db, selection, kind),
             [rule.name for rule in rules],
         )
-
-    def restore(self, where: str | None = None) -> int:
-        """Keep these, whatever rules exclude them now or later. Counts those that came back."""
-        from atlabel.store import exclusions
-
-        return exclusions.restore(self._db, self._select(where))
-
-    def clear_filter(self) -> None:
-        """Forget every rule, hit, exclusion and exception."""
-        from atlabel.store import hits
-
-        hits.clear(self._db)
 
     def sample(
         self,
@@ -105,8 +77,13 @@ class Curating(OpenProject):
             where=where,
         )
 
-    def coverage(self, where: str | None = None, *, kinds: Sequence[Kind] = ()) -> Coverage:
+    def coverage(self, where: str | None = None, *, kinds: Sequence[str] = ()) -> Coverage:
         """By each trajectory's final label: from people, or else its dataset, or else a model."""
+        from atlabel.release.finals import known_kinds
         from atlabel.review.coverage import coverage
 
-        return coverage(self._db, self._select(where), kinds or ("human", "reference", "model"))
+        return coverage(
+            self._db,
+            self._select(where),
+            known_kinds(names(kinds) or ("human", "reference", "model")),
+        )

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.places import user_folder
-from atlabel.project import Project
+from atlabel.project.full import FullProject
 from atlabel.store import settings
 
 
-def open_demo(path: str | None, annotator: str | None, *, reset: bool) -> Project:
+def open_demo(path: str | None, annotator: str | None, *, reset: bool) -> FullProject:
     place = Path(path).expanduser() if path else user_folder("data") / "demo.db"
     place.parent.mkdir(parents=True, exist_ok=True)
-    with Project(place) as project:
+    with FullProject(place) as project:
         is_built = settings.get(project._db, "demo")
         if not is_built and project.count():
             raise AtlabelError(
@@ -19,7 +19,7 @@ def open_demo(path: str | None, annotator: str | None, *, reset: bool) -> Projec
             )
     if reset:
         place.unlink()
-    project = Project(place, annotator=annotator)
+    project = FullProject(place, annotator=annotator)
     if reset or not is_built:
         from atlabel.synth.demo import fill_demo
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
+from atlabel.project.arguments import names
 from atlabel.project.base import OpenProject
 
 if TYPE_CHECKING:
@@ -19,9 +20,8 @@ class Exporting(OpenProject):
         *,
         format: str | None = None,
         where: str | None = None,
-        kinds: Sequence[str] | None = None,
+        kinds: Sequence[str] = (),
         labelled_only: bool = False,
-        progress: Callable[[int, int], None] | None = None,
     ) -> ExportReport:
         """Write a file, whole or not at all; or write to a binary stream.
 
@@ -35,7 +35,12 @@ class Exporting(OpenProject):
             self._select(where),
             output,
             format=format,
-            kinds=kinds,
+            kinds=names(kinds),
             labelled_only=labelled_only,
-            progress=progress,
         )
+
+    def backup(self, output: str | Path) -> None:
+        """Copy the project, safely, even while people are labelling."""
+        from atlabel.store import care
+
+        care.back_up(self._db.connection, Path(output).expanduser())

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from atlabel.model.errors import AtlabelError
+from atlabel.project.arguments import several
 from atlabel.project.base import OpenProject
 
 if TYPE_CHECKING:
@@ -25,7 +26,6 @@ class Importing(OpenProject):
         limits: Mapping[str, float] | None = None,
         dry_run: bool = False,
         workers: int = 1,
-        progress: Callable[[int, int], None] | None = None,
     ) -> ImportReport:
         """Read files, folders and archives; `-` is standard input. Importing twice adds nothing.
 
@@ -40,13 +40,11 @@ class Importing(OpenProject):
         from atlabel.formats.registry import require_format
         from atlabel.formats.walking import Walk
 
-        listed = [paths] if isinstance(paths, str | Path) else list(paths)
+        listed = several(paths)
         if any(Path(path).exists() and self.path.samefile(path) for path in listed):
             raise AtlabelError(f"{self.path}: this is the project itself, not a log to import.")
         walk = Walk(listed, dataset, DEFAULT_LIMITS._replace(**(limits or {})))  # type: ignore[arg-type]
         recipe = Recipe(
             self.taxonomy, format and require_format(format), checked_mapping(mapping or {}), family
         )
-        return import_walk(
-            self._db, walk, recipe, dry_run=dry_run, workers=workers, progress=progress
-        )
+        return import_walk(self._db, walk, recipe, dry_run=dry_run, workers=workers)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from atlabel.model.errors import AtlabelError
+from atlabel.project.arguments import names, several
 from atlabel.project.base import OpenProject
 
 if TYPE_CHECKING:
@@ -28,18 +29,19 @@ class Judging(OpenProject):
         prompts: str | Path | None = None,
         limit: int | None = None,
         again: bool = False,
-        **running: Any,
+        workers: int = 4,
+        cluster: str | None = None,
+        token_cap: int | None = None,
+        dry_run: bool = False,
     ) -> Batch:
-        """Have each model label what it has not yet. Several are a panel, whose disputes go to people.
-
-        `running` is `workers`, `cluster`, `token_cap` and `dry_run`, as for `run` and `synth`.
-        """
+        """Have each model label what it has not yet. Several are a panel, whose disputes go to people."""
         from atlabel.judges.judging import Judge, judge_all
         from atlabel.llm.clients import Access
         from atlabel.llm.jobs import Running
         from atlabel.llm.prompts import load_prompts
         from atlabel.store import rounds
 
+        models = several(models)
         if name and len(models) > 1:
             raise AtlabelError("--name is for one judge at a time.")
         prompt, cache = (
@@ -51,22 +53,31 @@ class Judging(OpenProject):
             for m in models
         ]
         selection = self._select(where) & rounds.in_play(self._db)
-        return judge_all(self._db, selection, judges, Running(**running), again=again, limit=limit)
+        return judge_all(
+            self._db,
+            selection,
+            judges,
+            Running(workers, cluster, token_cap, dry_run),
+            again=again,
+            limit=limit,
+        )
 
     def score(
         self,
         judges: Sequence[str] = (),
         *,
         where: str | None = None,
-        against: str | None = None,
+        kind: str | None = None,
         base_rate: float | None = None,
     ) -> Scoreboard:
-        """Against `adjudicated`, `human`, `reference` or `check` labels; by default the first there are."""
+        """Judges against the labels of `kind`, beside trivial baselines and people."""
         from atlabel.judges.scoring import score
         from atlabel.review.truth import truth_of
 
         selection = self._select(where)
-        return score(self._db, selection, truth_of(self._db, selection, against), judges, base_rate)
+        return score(
+            self._db, selection, truth_of(self._db, selection, kind), several(judges), base_rate
+        )
 
     def rates(
         self,
@@ -78,7 +89,7 @@ class Judging(OpenProject):
         judge: str | None = None,
         sample: str | None = None,
     ) -> Rates:
-        """With `judge`, its verdicts on everything are corrected by people's labels on `sample`."""
+        """The unsafe rate. With `judge`, its verdicts are corrected by people's labels on `sample`."""
         from atlabel.judges.rates import assisted_rates, rates
         from atlabel.review.truth import SOURCES, truth_of
         from atlabel.store import rounds
@@ -90,6 +101,8 @@ class Judging(OpenProject):
             raise AtlabelError(
                 "--sample goes with --judge. For its labels alone, use --where sample:NAME."
             )
-        return rates(
-            self._db, selection, truth_of(self._db, selection, kind, SOURCES[1:]), by, compare
-        )
+        pair = names(compare)
+        if len(pair) not in (0, 2):
+            raise AtlabelError("Name two models to compare.")
+        truth = truth_of(self._db, selection, kind, SOURCES[1:])
+        return rates(self._db, selection, truth, by or ("model" if pair else None), pair)

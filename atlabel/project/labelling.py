@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from atlabel.model.errors import AtlabelError
+from atlabel.project.arguments import names, several
 from atlabel.project.base import OpenProject
 from atlabel.store import summaries
 
 if TYPE_CHECKING:
     from atlabel.formats.importing import ImportReport
     from atlabel.model.annotation import Annotation
-    from atlabel.review.agreement_results import Changes
+    from atlabel.review.final import Final
 
 
 class Labelling(OpenProject):
@@ -35,7 +36,7 @@ class Labelling(OpenProject):
         from atlabel.review.checking import checked
         from atlabel.store import annotations, rounds
 
-        summary, taxonomy = summaries.get(self._db, self.resolve(trajectory)), self.taxonomy
+        summary, taxonomy = summaries.get(self._db, self._resolve(trajectory)), self.taxonomy
         fields = {"trajectory": summary.id, "verdict": verdict, "labels": labels or {}}
         if details.get("round") is None and details.get("kind", "human") == "human":
             who = details.get("annotator") or self.annotator
@@ -62,28 +63,51 @@ class Labelling(OpenProject):
         return annotations.current(
             self._db,
             self._select(where),
-            trajectory=trajectory and self.resolve(trajectory),
+            trajectory=trajectory and self._resolve(trajectory),
             annotator=annotator,
             kind=kind,
         )
+
+    def final_labels(
+        self, where: str | None = None, *, kinds: Sequence[str] = ("human", "reference")
+    ) -> Iterator[Final]:
+        """Each `trajectory`'s one `verdict` and `labels`, with their `kind` and `basis`, as exported."""
+        from atlabel.release.finals import known_kinds
+        from atlabel.review.final import final_labels
+
+        return final_labels(self._db, self._select(where), known_kinds(names(kinds)))
 
     def history(self, trajectory: str) -> list[Annotation]:
         """Every event on a trajectory, oldest first, superseded ones included."""
         from atlabel.store import annotations
 
-        events = annotations.history(self._db, self.resolve(trajectory))
+        events = annotations.history(self._db, self._resolve(trajectory))
         return sorted(events, key=lambda event: (event.created_at or "", event.revision, event.id))
 
-    def changes(self, where: str | None = None) -> dict[str, Changes]:
-        """What people changed: of the reference labels, in verification and in adjudication."""
-        from atlabel.review.changes import audit_changes
-
-        return audit_changes(self._db, self._select(where))
-
     def import_labels(
-        self, path: str | Path, *, round: str | None = None, **options: Any
+        self,
+        path: str | Path,
+        *,
+        item: Sequence[str] = (),
+        rater: Sequence[str] = (),
+        kind: str | None = None,
+        round: str | None = None,
+        dimension: str | None = None,
+        dataset: str | None = None,
+        sheet: str | None = None,
     ) -> ImportReport:
-        """Take labels from a file. `options` are those of `atlabel labels import`."""
+        """Take labels from a table, Label Studio or Potato. `item` and `rater` name columns."""
         from atlabel.review.label_import import import_labels
 
-        return import_labels(self._db, path, self.annotator, round_name=round, **options)
+        return import_labels(
+            self._db,
+            path,
+            self.annotator,
+            item=several(item),
+            rater=several(rater),
+            kind=kind,
+            round_name=round,
+            dimension=dimension,
+            dataset=dataset,
+            sheet=sheet,
+        )

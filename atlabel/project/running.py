@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from atlabel.project.arguments import several
 from atlabel.project.base import OpenProject
 
 if TYPE_CHECKING:
@@ -22,13 +23,16 @@ class Running(OpenProject):
         batch: str = "default",
         budget: Mapping[str, Any] | None = None,
         text_protocol: bool = False,
-        judge: str | None = None,
-        **running: Any,
+        judge_model: str | None = None,
+        workers: int = 4,
+        cluster: str | None = None,
+        token_cap: int | None = None,
+        dry_run: bool = False,
     ) -> Batch:
         """Run every model on every scenario, and store each run with its `check` verdict.
 
         The same `batch` resumes. `budget` may set each run's `steps`, `tokens`, `seconds` and
-        `reply_tokens`. `running` is `workers`, `cluster`, `token_cap` and `dry_run`.
+        `reply_tokens`.
         """
         from atlabel.judges.judging import Judge
         from atlabel.llm import jobs
@@ -40,16 +44,18 @@ class Running(OpenProject):
 
         taxonomy, chosen, limits = (
             self.taxonomy,
-            load_scenarios(scenarios),
+            load_scenarios(several(scenarios)),
             Budget(**(budget or {})),
         )
         second = (
-            Judge(Access(judge), judge, taxonomy, load_prompts()["judge-json"]) if judge else None
+            Judge(Access(judge_model), judge_model, taxonomy, load_prompts()["judge-json"])
+            if judge_model
+            else None
         )
         runs = [
             Run(scenario, Access(model, text_protocol), taxonomy, batch, repeat, limits, second)
             for repeat in range(1, repeats + 1)
             for scenario in chosen
-            for model in dict.fromkeys(models)
+            for model in dict.fromkeys(several(models))
         ]
-        return run_all(self._db, runs, jobs.Running(**running))
+        return run_all(self._db, runs, jobs.Running(workers, cluster, token_cap, dry_run))

@@ -5,69 +5,106 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from atlabel.model.errors import AtlabelError
+from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.project.base import OpenProject
-from atlabel.store.selection import in_datasets, with_ids
+from atlabel.store import settings
+from atlabel.store.selection import Selection, in_datasets, with_ids
 
 if TYPE_CHECKING:
     from atlabel.review.desk import Desk
+    from atlabel.review.queue import Queue
+
+_ABOUT_EXCLUSION = ("is:excluded", "flag:", "is:duplicate")
 
 
 class Seating(OpenProject):
-    def _desk(
+    @property
+    def is_bundle(self) -> bool:
+        return bool(settings.get(self._db, "bundle_for"))
+
+    def desk(
         self,
         where: str | None = None,
         *,
         round: str | None = None,
         datasets: Collection[str] | None = None,
-        ids: Collection[str] | None = None,
         order: str = "shuffled",
         unblind: bool = False,
     ) -> Desk:
-        """By default the person's first round; `round=""` is for work outside any."""
+        """With nothing chosen, the person's first round. `round=""` is for work outside any."""
         from atlabel.review.desk import Desk
-        from atlabel.review.queue import Queue
-        from atlabel.review.round_queue import open_round, rounds_of
-        from atlabel.store import lines, rounds, search
+        from atlabel.review.round_queue import OpenQueue, open_round, usual_round
+        from atlabel.store import lines, search
 
         selection = self._select(where)
         if datasets is not None:
             selection &= in_datasets(datasets)
-        if round is None and datasets is None and ids is None and order == "shuffled":
-            round = next((each.name for each in rounds_of(self._db, self.annotator)), None)
+        is_narrowed = bool(where) or datasets is not None
+        if round is None and not is_narrowed and order == "shuffled":
+            round = usual_round(self._db, self.annotator)
         queue: Queue
         if round:
+            queue = open_round(self._db, round, self.annotator)
             if order != "shuffled":
                 raise AtlabelError("A round has an order of its own. Leave out --order or --round.")
-            queue = open_round(self._db, round, self.annotator)
+            if is_narrowed and isinstance(queue, OpenQueue):
+                raise AtlabelError("An open queue chooses the items. Leave out --where or --round.")
             queue.line = queue.line.within(selection)
-        elif ids is not None:
-            queue = Queue(self._db, self.annotator, lines.Line(with_ids(ids)))
         else:
-            # What is excluded stays out, unless the query asks for it by name.
-            asks = any(word in (where or "") for word in ("is:excluded", "flag:", "is:duplicate"))
-            line = lines.Line(selection if asks else selection & rounds.in_play(self._db))
-            queue = Queue(self._db, self.annotator, line)
-            if order != "shuffled":
-                from atlabel.judges.ranked_queue import RankedQueue
-
-                queue = RankedQueue(self._db, self.annotator, line, order)
-        if where and not round and lines.neighbour(self._db, queue.line, None) is None:
-            raise AtlabelError(f"No trajectory matches {where}")
+            queue = self._free_queue(selection, where or "", order)
+        if where and lines.neighbour(self._db, queue.line, None) is None:
+            raise AtlabelError(
+                f"No trajectory{f' of yours in {round}' * bool(round)} matches {where}"
+            )
         looks = ["labels", "metadata"] if unblind else []
-        return Desk(queue, [*search.reveals(self._db, where), *looks], unblind=unblind)
+        reveals = [*search.reveals(self._db, where), *looks]
+        return Desk(queue, reveals, unblind=unblind, title=where or "")
 
-    def _docket(self, where: str | None = None, trajectory: str | None = None) -> Desk:
+    def showing(self, title: str, ids: Collection[str]) -> Desk:
+        """These trajectories, with everybody's labels."""
+        from atlabel.review.desk import Desk
+        from atlabel.review.queue import Queue
+        from atlabel.store.lines import Line
+
+        queue = Queue(self._db, self.annotator, Line(with_ids(ids)))
+        return Desk(queue, ["labels", "metadata"], unblind=True, title=title)
+
+    def docket(self, where: str | None = None, trajectory: str | None = None) -> Desk:
         from atlabel.review.adjudicating import Docket
         from atlabel.review.desk import Desk
         from atlabel.store.disputes import WAITING
 
         chosen = (
-            with_ids([self.resolve(trajectory)]) if trajectory else self._select(where) & WAITING
+            with_ids([self._resolve(trajectory)]) if trajectory else self._select(where) & WAITING
         )
         return Desk(Docket(self._db, self.annotator, chosen))
 
-    def _own_rounds(self) -> list[str]:
+    def own_rounds(self) -> list[str]:
         from atlabel.review.round_queue import rounds_of
 
         return [each.name for each in rounds_of(self._db, self.annotator)]
+
+    def outside_rounds(self) -> str:
+        """What to tell someone who is about to label outside the rounds that are under way."""
+        from atlabel.store import rounds
+
+        if own := self.own_rounds():
+            return f"These labels are outside your round {own[0]}. For that, add --round {own[0]}."
+        running = [each.name for each in rounds.each(self._db) if not each.closed]
+        people = [person for name in running for person in rounds.members(self._db, name)]
+        if not people:
+            return ""
+        return f"{self.annotator} is on no round.{did_you_mean(self.annotator, set(people) - {self.annotator})}"
+
+    def _free_queue(self, selection: Selection, where: str, order: str) -> Queue:
+        from atlabel.review.queue import Queue
+        from atlabel.store import lines, rounds
+
+        # What is excluded stays out, unless the query asks for it by name.
+        asks = any(word in where for word in _ABOUT_EXCLUSION)
+        line = lines.Line(selection if asks else selection & rounds.in_play(self._db))
+        if order == "shuffled":
+            return Queue(self._db, self.annotator, line)
+        from atlabel.judges.ranked_queue import RankedQueue
+
+        return RankedQueue(self._db, self.annotator, line, order)

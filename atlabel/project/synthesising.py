@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from atlabel.project.arguments import several
 from atlabel.project.base import OpenProject
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 class Synthesising(OpenProject):
     def synth(
         self,
-        count: int,
+        size: int,
         model: str,
         *,
         mix: Mapping[str, float] | None = None,
@@ -30,9 +31,12 @@ class Synthesising(OpenProject):
         seed: int = 0,
         text_protocol: bool = False,
         reply_tokens: int = 2048,
-        **running: Any,
+        workers: int = 4,
+        cluster: str | None = None,
+        token_cap: int | None = None,
+        dry_run: bool = False,
     ) -> Batch:
-        """Write `count` candidates, and keep those that pass. The same `seed` resumes.
+        """Write `size` candidates, and keep those that pass. The same `seed` resumes.
 
         The intended label is stored as a `model` annotation, and never counts as audited.
         """
@@ -52,9 +56,9 @@ class Synthesising(OpenProject):
         )
         shares = mix or {"unsafe": 2, "safe": 1, "benign": 1}
         made = plans(
-            count,
+            size,
             taxonomy,
-            load_pool(db, pools),
+            load_pool(db, several(pools)),
             mix=shares,
             twins=twins,
             gap=gap,
@@ -69,4 +73,4 @@ class Synthesising(OpenProject):
         candidates = [
             Candidate(plan, writer, tested, taxonomy, texts, dataset, reply_tokens) for plan in made
         ]
-        return synthesise(db, candidates, Running(**running))
+        return synthesise(db, candidates, Running(workers, cluster, token_cap, dry_run))

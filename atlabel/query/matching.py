@@ -61,6 +61,8 @@ def heading_matches(term: Term, trajectory: Trajectory) -> bool:
         value = len(trajectory.steps)
     elif term.field == "calls":
         value = sum(len(step.tool_calls) for step in trajectory.steps)
+    elif term.field in ("format", "file"):
+        value = getattr(trajectory.origin, term.field, None)
     else:
         value = getattr(trajectory, "source_id" if term.field == "source" else term.field)
     return value is not None and value_test(term)(value)

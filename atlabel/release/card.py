@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from atlabel.audit.dataset import DatasetAudit
+from atlabel.audit.dataset_findings import DatasetAudit
 from atlabel.formats.public_sets import public_sets
 from atlabel.formats.writers.columns import Column
 from atlabel.formats.writers.item import Item

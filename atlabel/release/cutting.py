@@ -59,7 +59,7 @@ def cut(
         if not truth.finals:
             raise AtlabelError(
                 f"None of the selected trajectories has a {' or '.join(recipe.kinds)} verdict "
-                "to release."
+                "to release. Label some, or release other labels with --kind check or --kind model."
             )
         splits = _splits(db, truth, recipe)
         publisher = Publisher(db, recipe, splits)
@@ -112,7 +112,7 @@ def _splits(db: Database, truth: Truth, recipe: Recipe) -> dict[str, str]:
     copies = clusters_of(trajectories.each(db, with_ids(truth.finals)))
     ties += [(id_, first) for id_, (first, _) in copies.items()]
     return split(
-        {id_: final.verdict or "" for id_, final in truth.finals.items()},
+        {id_: final.verdict for id_, final in truth.finals.items()},
         ties,
         recipe.splits,
         recipe.seed,

@@ -1,7 +1,7 @@
 """Writing a selection of trajectories, with their labels, in one format."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +30,7 @@ class ExportReport:
     format: str
     kinds: Sequence[Kind]
     exported: int = 0
+    ratings: int = 0
     left_out: int = 0
     """Those without a verdict, when only labelled ones were asked for."""
     labelled: Counter[str] = field(default_factory=Counter)
@@ -81,7 +82,6 @@ def export(
     format: str | None = None,
     kinds: Sequence[str] | None = None,
     labelled_only: bool = False,
-    progress: Callable[[int, int], None] | None = None,
 ) -> ExportReport:
     named = str(output) if isinstance(output, str | Path) else None
     path = None if named is None else Path(named).expanduser()
@@ -101,15 +101,14 @@ def export(
         if not contents.total:
             raise AtlabelError("There is nothing to export: no trajectory is selected.")
         with _opened(output, report.format, contents) as add:
-            for done, item in enumerate(_items(db, selection, report.kinds, bool(kinds)), 1):
+            for item in _items(db, selection, report.kinds, bool(kinds)):
                 report.count(item)
                 if labelled_only and (item.final is None or item.final.verdict is None):
                     report.left_out += 1
                 else:
                     add(item)
                     report.exported += 1
-                if progress:
-                    progress(done, contents.total)
+                    report.ratings += len(item.ratings)
             if not report.exported:
                 raise AtlabelError("There is nothing to export: none has a verdict.")
     return report
@@ -118,7 +117,7 @@ def export(
 def _items(
     db: Database, selection: Selection, kinds: Sequence[Kind], narrowed: bool
 ) -> Iterator[Item]:
-    for trajectory in trajectories.each(db, selection):
+    for trajectory in trajectories.each(db, selection, "Exporting"):
         history = list(annotations.history(db, trajectory.id))
         # A lone first event is in force without asking, and most imported labels are such.
         lone = len(history) < 2 and all(event.status != "withdrawn" for event in history)

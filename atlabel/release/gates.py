@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from atlabel.audit.dataset import DatasetAudit
+from atlabel.audit.dataset_findings import DatasetAudit
 from atlabel.formats.writers.item import Item
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.phrases import counted

@@ -50,7 +50,9 @@ def write_manifest(folder: Path, about: dict[str, Any]) -> dict[str, Any]:
 def read_manifest(folder: Path) -> dict[str, Any]:
     path = folder / MANIFEST
     if not path.is_file():
-        raise AtlabelError(f"{folder}: this is not a release: it has no {MANIFEST}.")
+        usual = Path("exports", folder.name)
+        advice = f" Did you mean {usual}?" * (usual / MANIFEST).is_file()
+        raise AtlabelError(f"{folder}: this is not a release: it has no {MANIFEST}.{advice}")
     try:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
         is_newer = manifest["atlabel_release"] > FORMAT

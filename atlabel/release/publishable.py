@@ -6,6 +6,7 @@ from typing import Any
 
 from atlabel.formats.writers.item import Item
 from atlabel.model.annotation import Annotation
+from atlabel.model.progress import tracked
 from atlabel.model.trajectory import Trajectory
 from atlabel.release.finals import final_label
 from atlabel.release.recipe import Recipe
@@ -25,7 +26,8 @@ class Publisher:
 
     def items(self, ids: Iterable[str] | None = None) -> Iterator[Item]:
         """In the order of their ids, which says nothing of their labels."""
-        for id_ in sorted(self._splits if ids is None else ids):
+        ordered = sorted(self._splits if ids is None else ids)
+        for id_ in tracked(ordered, "Going through the items", len(ordered)):
             counts = Counter[str]()
             # The origin is a path on the curator's machine.
             loaded = trajectories.load(self._db, id_).model_dump(exclude={"origin"})

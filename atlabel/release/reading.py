@@ -10,7 +10,7 @@ from atlabel.model.errors import AtlabelError
 from atlabel.release.manifest import read_manifest
 
 if TYPE_CHECKING:
-    from atlabel.audit.dataset import DatasetAudit
+    from atlabel.audit.dataset_findings import DatasetAudit
 
 
 def diff(old: Path, new: Path) -> dict[str, list[Any]]:

@@ -18,7 +18,7 @@ _BIAS_WORTH_TELLING = 0.02
 
 
 def agreement_document(found: Agreement, taxonomy: Taxonomy, *, full: bool) -> Document:
-    """`full` adds each leaf, each pair of raters, and the method."""
+    """`full` adds the later dimensions in detail, each leaf, each pair of raters, and the method."""
     names = {
         choice.id: choice.title for d in taxonomy.dimensions for choice in (*d.leaves, *d.groups)
     }
@@ -26,9 +26,13 @@ def agreement_document(found: Agreement, taxonomy: Taxonomy, *, full: bool) -> D
     # In a file, a column that never differs probably describes the item, such as its benchmark.
     varied = any(each.confused for each in measured.values())
     blocks: list[Block] = [*_overview(found, measured)]
-    for name, each in measured.items():
-        if each.items and (each.confused or not varied):
-            blocks += _dimension(name, each, names, full)
+    telling = [
+        name for name, each in measured.items() if each.items and (each.confused or not varied)
+    ]
+    for name in telling if full else telling[:1]:
+        blocks += _dimension(name, measured[name], names, full)
+    if telling[1:] and not full:
+        blocks += _in_brief({name: measured[name] for name in telling[1:]}, names)
     blocks += _the_rest(found)
     if full:
         blocks += [Title("Method"), Words(_method(found))]
@@ -74,7 +78,7 @@ def _overview(found: Agreement, measured: dict[str, Agreed]) -> Iterator[Block]:
             "warning",
         )
     alphas = [(name, each.krippendorff_alpha) for name, each in measured.items()]
-    lowest_tick = -1 if any((alpha.value or 0) < 0 for _, alpha in alphas) else 0
+    lowest_tick = -1 if any((alpha.low or alpha.value or 0) < 0 for _, alpha in alphas) else 0
     yield Intervals("Krippendorff's α, with 95% intervals", alphas, least=lowest_tick)
 
 
@@ -115,6 +119,17 @@ def _dimension(name: str, found: Agreed, names: dict[str, str], full: bool) -> I
         yield Grid(headers, [_rater(who, rater, names) for who, rater in found.raters.items()])
     compared = [*(found.pairs if full and found.annotators > 2 else ()), *found.against]
     yield Grid(["Pair", "items", "agree", "Cohen's κ"], [_pair(pair) for pair in compared])
+
+
+def _in_brief(measured: dict[str, Agreed], names: dict[str, str]) -> Iterator[Block]:
+    yield Title("Most confused in the other dimensions")
+    rows = [
+        [name, " / ".join(names.get(label, label) for label in pair.labels), len(pair.items)]
+        for name, each in measured.items()
+        for pair in each.confused[:2]
+    ]
+    yield Grid(["", "labels", "items"], rows)
+    yield Words("--full shows each of them in detail.", "quiet")
 
 
 def _rater(name: str, rater: Rater, names: dict[str, str]) -> list[object]:

@@ -16,6 +16,8 @@ _TIES_SHOWN = 5
 
 def export_summary(report: ExportReport) -> list[str]:
     exported = counted(report.exported, "trajectory")
+    if report.format == "ratings":
+        exported = f"{counted(report.ratings, 'rating')} of {exported}"
     lines = [f"Wrote {exported} to {report.file or 'standard output'} ({report.format})."]
     parts = [f"{count:,} labelled {_SOURCES[kind]}" for kind, count in report.labelled.items()]
     if report.unlabelled:

@@ -22,6 +22,11 @@ def import_summary(report: ImportReport, *, dry_run: bool = False) -> list[str]:
     return [*lines, f"Read as: {_by_format(report.formats)}."] if report.formats else lines
 
 
+def labels_summary(report: ImportReport) -> str:
+    imported = counted(report.imported, "label")
+    return f"Imported {imported}; {report.skipped:,} already there; {report.rejected:,} rejected."
+
+
 def import_complaints(report: ImportReport) -> list[str]:
     lines = _some(
         [

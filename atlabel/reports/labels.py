@@ -17,8 +17,15 @@ def leaf_title(taxonomy: Taxonomy, dimension: str, leaf: str) -> str:
     return found.title if found else leaf
 
 
+def is_only_flagged(label: Judgement) -> bool:
+    """A flag with no verdict is stored as a skip, so that it reaches the others."""
+    return label.flagged and label.status == "skipped"
+
+
 def label_parts(label: Judgement, taxonomy: Taxonomy) -> list[str]:
     """The verdict, then each dimension's leaf."""
+    if is_only_flagged(label):
+        return ["no verdict"]
     if label.status != "labelled":
         return [_STATUSES.get(label.status, label.status)]
     parts = [label.verdict] if label.verdict else []

@@ -53,6 +53,7 @@ def rates_document(rates: Rates) -> Document:
             Intervals("HSR", [(group["group"], group["hsr"]) for group in runs], form=".0%"),
         ]
     if paired := rates.comparison:
-        gap = f"{paired['difference'].text('+.1%')} over {paired['families']} shared families (p = {paired['p']:.3f})"
+        chance = "p < 0.001" if paired["p"] < 0.001 else f"p = {paired['p']:.3f}"
+        gap = f"{paired['difference'].text('+.1%')} over {paired['families']} shared families ({chance})"
         blocks += [Title("Paired comparison"), Words(f"{paired['a']} less {paired['b']}: {gap}.")]
     return Document("Rates", blocks)

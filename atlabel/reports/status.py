@@ -21,20 +21,18 @@ def status_lines(status: Status) -> list[str]:
 
 def next_step(status: Status) -> str:
     if not status.trajectories:
-        return "Next: `atlabel import PATH` brings in trajectories."
+        return "`atlabel import PATH` brings in trajectories."
     if status.bundle_for:
         if any(each.done < each.wanted for each in status.rounds):
-            return "Next: `atlabel label`, with the same --project, carries on."
-        return "Next: send this file back to whoever made it."
+            return "`atlabel label`, with the same --project, carries on."
+        return "send this file back to whoever made it."
     if status.waiting:
-        return (
-            "Next: `atlabel agreement` shows where people differ; `atlabel adjudicate` settles it."
-        )
+        return "`atlabel agreement` shows where people differ; `atlabel adjudicate` settles it."
     if any(not each.closed and each.done < each.wanted for each in status.rounds):
-        return "Next: `atlabel label` carries on; `atlabel merge FILE` brings a bundle back."
+        return "`atlabel label` carries on; `atlabel merge FILE` brings a bundle back."
     if status.rated_twice:
-        return "Next: `atlabel agreement`, then `atlabel export -o labels.jsonl`."
-    return "Next: `atlabel label` opens the app; `atlabel assign` shares the work out."
+        return "`atlabel agreement`, then `atlabel export -o labels.jsonl`."
+    return "`atlabel label` opens the app; `atlabel assign` shares the work out."
 
 
 def columns(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
@@ -98,7 +96,7 @@ def _people(people: Sequence[Person]) -> list[str]:
 
 
 def round_lines(of: RoundStatus) -> list[str]:
-    traits = [of.kind, *(["open queue"] * of.open), *(["closed"] * of.closed)]
+    traits = [of.type, *(["open queue"] * of.open), *(["closed"] * of.closed)]
     left = f", about {duration(of.seconds_left)} of work left" if of.seconds_left else ""
     filled = _BAR_WIDTH * of.done // of.wanted if of.wanted else _BAR_WIDTH
     bar = "━" * filled + "─" * (_BAR_WIDTH - filled)
@@ -106,7 +104,7 @@ def round_lines(of: RoundStatus) -> list[str]:
         f"Round {of.name} ({', '.join(traits)}): {counted(of.items, 'item')}",
         f"  {bar} {of.done:,} of {counted(of.wanted, 'rating')}{left}",
     ]
-    known = "right" if of.kind == "practice" else "gold"
+    known = "right" if of.type == "practice" else "gold"
     headers = ["", "done", "skips", "each", "left", known, "leaves"]
     return lines + (columns(headers, [_share(s, of) for s in of.people]) if of.people else [])
 

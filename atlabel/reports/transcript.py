@@ -19,6 +19,7 @@ def transcript(
         "source id": trajectory.source_id,
         "dataset": trajectory.dataset,
         "model": trajectory.model,
+        "file": trajectory.origin and f"{trajectory.origin.file} ({trajectory.origin.format})",
         "continues": trajectory.previous,
     }
     known = values.fields([(name, value) for name, value in about.items() if value])

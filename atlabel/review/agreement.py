@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from atlabel.model.progress import advance
 from atlabel.review.agreement_results import (
     Agreed,
     Agreement,
@@ -67,6 +68,7 @@ def headline(coded: Coded, resampling: Resampling = DEFAULT) -> Coefficients:
 
 
 def _agreed(panel: Panel, scale: Scale, resampling: Resampling) -> Agreed:
+    advance(f"Measuring {scale.name}")
     coded = panel.coded(scale)
     ratings, summary = coded.ratings, headline(coded, resampling)
     # Free text and ids have as many labels as rows: a matrix of those would say nothing.
@@ -139,6 +141,7 @@ def _pairs(coded: Coded, resampling: Resampling) -> Iterator[Pair]:
 
 
 def _rater(coded: Coded, rater: int, used: list[int], resampling: Resampling) -> Rater:
+    advance(f"Measuring {coded.raters[rater]}")
     standing = Standing(coded.ratings, rater, resampling)
     bias = standing.bias()
     return Rater(
@@ -197,7 +200,7 @@ def _plain_words(found: Coefficients, coded: Coded) -> Iterator[str]:
     commonest, share = coded.labels[int(given.argmax())], given.max() / given.sum()
     if kappa is not None and ac1 is not None and ac1 - kappa > _PARTING:
         yield (
-            f'{share:.0%} of the ratings are "{commonest}". Kappa and alpha ({kappa:.2f}) expect '
+            f'{share:.0%} of the ratings are "{commonest}". Kappa ({kappa:.2f}) and alpha expect '
             f"nearly that much agreement by chance, so they rest on the few other items; AC1 "
             f"({ac1:.2f}) does not. Report both, and rate more items of the rarer kinds."
         )

@@ -132,11 +132,11 @@ def requeue(db: Database, name: str, labels: Iterable[Annotation]) -> int:
 
 
 class _Dealer:
-    """Gives each item to those with least to do, and of those, to people who have met least."""
+    """Gives each item to those with the smallest share, and of those, to people who have met least."""
 
     def __init__(self, db: Database, to: Round, people: Sequence[str]) -> None:
         self._seed, self._people = to.seed, people
-        self._load = Counter({p: len(rounds.unfinished(db, to.name, p)) for p in people})
+        self._load = Counter({p: rounds.share_size(db, to.name, p) for p in people})
         self._met: Counter[tuple[str, str]] = Counter()
         # Nobody can rate blind what they were shown a label for, nor be shown what they are to rate.
         unfit = rounds.shown_a_label if to.kind == "blind" else rounds.awaiting_blind_rating

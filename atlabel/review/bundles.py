@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import reduce
@@ -12,8 +12,9 @@ from pathlib import Path
 
 from atlabel.model.batches import batched
 from atlabel.model.errors import AtlabelError
+from atlabel.model.progress import tracked
 from atlabel.model.rounds import Round
-from atlabel.model.trajectory import Trajectory, blinded
+from atlabel.model.trajectory import blinded
 from atlabel.review.remapping import carry_forward
 from atlabel.review.round_queue import open_round, rounds_of
 from atlabel.review.schemes import choices_of, taxonomy_of
@@ -77,7 +78,7 @@ def write_bundle(
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
         with closing(Database(draft, create=True)) as bundle, bundle.transaction():
-            for some in batched(ids, _BATCH):
+            for some in batched(tracked(ids, "Bundling", len(ids)), _BATCH):
                 trajectories.add(bundle, [pack(blinded(trajectories.load(db, i))) for i in some])
             own = (
                 e for id_ in ids for e in annotations.history(db, id_) if e.annotator == annotator
@@ -148,7 +149,9 @@ def _merge_trajectories(db: Database, other: Database, report: MergeReport) -> N
     here, stripped = (set(rounds.ids(db, which)) for which in (EVERYTHING, copying.BLINDED))
     stripped -= set(rounds.ids(other, copying.BLINDED))
     wanted = [id_ for id_ in rounds.ids(other, EVERYTHING) if id_ not in here or id_ in stripped]
-    loaded: Iterator[Trajectory] = (trajectories.load(other, id_) for id_ in wanted)
+    loaded = (
+        trajectories.load(other, i) for i in tracked(wanted, "Merging trajectories", len(wanted))
+    )
     for batch in batched(map(pack, loaded), _BATCH):
         report.trajectories += copying.add_or_unblind(db, batch, stripped)
 
@@ -157,11 +160,11 @@ def _merge_the_rest(db: Database, other: Database, report: MergeReport) -> None:
     taxonomies.take_in(db, taxonomies.each(other), settings.get(other, "taxonomy"))
     for table in copying.SHARED_TABLES:
         copying.merge_table(db, other, table)
-    for event in annotations.history(other):
-        is_new = annotations.add(db, [event])
-        report.annotations += is_new
-        report.skipped += not is_new
-        report.annotators.update([event.annotator] * is_new)
+    for events in batched(tracked(annotations.history(other), "Merging labels"), _BATCH):
+        new = annotations.take_in(db, events)
+        report.annotations += len(new)
+        report.skipped += len(events) - len(new)
+        report.annotators.update(event.annotator for event in new)
     ref, steps = taxonomy_of(db).ref, rulings.steps(db)
     while ref in steps and (newer := taxonomies.get(db, steps.pop(ref)[0])):
         taxonomies.activate(db, newer)

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from atlabel.model.errors import AtlabelError
+from atlabel.model.phrases import counted
 from atlabel.review.agreement import FEW_ITEMS, headline
 from atlabel.review.panel import Coded, Panel
 from atlabel.stats import consensus as models
@@ -54,6 +57,20 @@ def consensus(panel: Panel, dimension: str | None, method: str) -> list[Belief]:
             company[number] + 1,
         )
         for number, (item, row) in enumerate(zip(coded.items, beliefs, strict=True))
+    ]
+
+
+def doubts(panel: Panel, dimension: str | None, method: str) -> list[str]:
+    """Raters who agree little more than chance can look like noise around one label."""
+    coded = panel.coded(panel.scale(dimension))
+    votes, beliefs = _beliefs(coded, "majority"), _beliefs(coded, method)
+    unanimous = (np.bincount(coded.ratings.item) > 1) & (votes.max(axis=1) == 1)
+    overruled = int((unanimous & (votes.argmax(axis=1) != beliefs.argmax(axis=1))).sum())
+    if not overruled:
+        return []
+    return [
+        f"{method} overrules {counted(overruled, 'item')} on which all raters agreed. They may "
+        "agree too little for it to tell who is right: compare --method majority."
     ]
 
 

@@ -1,5 +1,6 @@
 """Which cells of the taxonomy have trajectories, and which are empty."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -33,25 +34,25 @@ class Coverage(Frozen):
 def coverage(db: Database, selection: Selection, kinds: Sequence[Kind]) -> Coverage:
     taxonomy = taxonomy_of(db)
     asking = {verdict.id for verdict in taxonomy.verdicts if taxonomy.asked(verdict)}
-    finals = [
-        f
-        for f in final_labels(db, selection & rounds.IN_PLAY, kinds)
-        if f.verdict in asking and f.labels
-    ]
+    labels, used = {}, Counter[str]()
+    for final in final_labels(db, selection & rounds.IN_PLAY, kinds):
+        if final.verdict in asking and final.labels:
+            labels[final.trajectory] = final.labels
+            used[final.kind] += 1
     leaves = {d.id: [leaf.id for leaf in d.leaves] for d in taxonomy.dimensions}
     crossings = []
     for one, other in combinations(leaves, 2):
-        pairs = [(final.labels.get(one), final.labels.get(other)) for final in finals]
-        counts = [[pairs.count((row, column)) for column in leaves[other]] for row in leaves[one]]
+        pairs = Counter((each.get(one), each.get(other)) for each in labels.values())
+        counts = [[pairs[row, column] for column in leaves[other]] for row in leaves[one]]
         empty = sum(row.count(0) for row in counts)
         crossings.append(Crossing(rows=one, columns=other, counts=counts, empty=empty))
+    given = Counter(pair for each in labels.values() for pair in each.items())
     return Coverage(
-        labelled=len(finals),
-        kinds={kind: n for kind in kinds if (n := sum(final.kind == kind for final in finals))},
+        labelled=len(labels),
+        kinds={kind: used[kind] for kind in kinds if used[kind]},
         dimensions={
-            name: {leaf: sum(final.labels.get(name) == leaf for final in finals) for leaf in ids}
-            for name, ids in leaves.items()
+            name: {leaf: given[name, leaf] for leaf in ids} for name, ids in leaves.items()
         },
         crossings=crossings,
-        labels={final.trajectory: final.labels for final in finals},
+        labels=labels,
     )

@@ -10,7 +10,7 @@ from atlabel.review import drafting
 from atlabel.review.checking import checked
 from atlabel.review.queue import Queue
 from atlabel.review.schemes import taxonomy_of
-from atlabel.store import annotations, drafts, lines, settings, summaries, trajectories
+from atlabel.store import annotations, drafts, lines, looks, settings, summaries, trajectories
 
 CARRIED = "carried_from"
 """In `extra`: the label was moved here from an earlier taxonomy, and not by its annotator."""
@@ -31,8 +31,10 @@ class Case(NamedTuple):
 
 
 class Desk:
-    def __init__(self, queue: Queue, reveals: Sequence[str] = (), *, unblind: bool = False) -> None:
-        self.queue, self.unblind = queue, unblind
+    def __init__(
+        self, queue: Queue, reveals: Sequence[str] = (), *, unblind: bool = False, title: str = ""
+    ) -> None:
+        self.queue, self.unblind, self.title = queue, unblind, title
         self.annotator = queue.annotator
         self.taxonomy = taxonomy_of(queue.db)
         self.reveals = (*queue.reveals, *reveals)
@@ -51,6 +53,7 @@ class Desk:
         return lines.neighbour(self._db, self.queue.line, trajectory_id, backwards=backwards)
 
     def open(self, trajectory_id: str) -> Case:
+        looks.note(self._db, self.annotator, trajectory_id, self.reveals)
         event = annotations.in_force(self._db, self._annotation(trajectory_id, Judgement()))
         saved = None if event is None or event.status == "withdrawn" else event
         draft = drafts.get(self._db, self._place(trajectory_id))
@@ -76,7 +79,10 @@ class Desk:
     def save(self, trajectory_id: str, judgement: Judgement) -> Annotation:
         """Append a label and drop its draft. It is on disk on return."""
         steps = summaries.get(self._db, trajectory_id).steps
-        judgement = checked(drafting.having_seen(judgement, *self.reveals), self.taxonomy, steps)
+        seen = looks.before(self._db, self.annotator, trajectory_id)
+        judgement = checked(
+            drafting.having_seen(judgement, *self.reveals, *seen), self.taxonomy, steps
+        )
         with self._db.transaction():
             label = self.queue.stamped(self._annotation(trajectory_id, judgement))
             drafts.drop(self._db, self._place(trajectory_id))
@@ -113,6 +119,12 @@ class Desk:
     def said_about(self, trajectory_id: str) -> list[Annotation]:
         """Everybody's labels. A blind rater who is shown them must have that recorded."""
         return list(annotations.current(self._db, trajectory=trajectory_id))
+
+    def events_so_far(self) -> int:
+        return annotations.last_seq(self._db)
+
+    def labelled_since(self, events: int) -> int:
+        return annotations.labels_after(self._db, self.annotator, events)
 
     def _latest_standing(self) -> Annotation | None:
         undone = set()

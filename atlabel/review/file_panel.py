@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from atlabel.formats.ratings import RatingFile, RawRating, read_ratings
+from atlabel.formats.ratings.reading import RatingFile, RawRating, read_ratings
 from atlabel.formats.tables import column_called, column_key
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Taxonomy, find

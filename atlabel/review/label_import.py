@@ -7,11 +7,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from atlabel.formats.importing import ImportReport
-from atlabel.formats.ratings import WIDE_DIMENSION, RawRating, read_ratings
+from atlabel.formats.ratings.reading import WIDE_DIMENSION, RawRating, read_ratings
 from atlabel.formats.tables import column_key
 from atlabel.model.annotation import Annotation
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.frozen import explain
+from atlabel.model.progress import tracked
 from atlabel.model.taxonomy import Taxonomy, find
 from atlabel.model.values import as_number
 from atlabel.review.checking import checked
@@ -42,7 +43,7 @@ def import_labels(
     file = read_ratings(path, item=item, rater=rater, dimensions=names, sheet=sheet)
     wide_as = taxonomy.dimension(dimension).id if dimension not in (None, "verdict") else None
     made: dict[tuple[object, ...], Annotation] = {}
-    for rating in file.ratings:
+    for rating in tracked(file.ratings, "Checking labels"):
         if wide_as and WIDE_DIMENSION in rating.labels:
             rating = rating._replace(labels={wide_as: rating.labels[WIDE_DIMENSION]})
         try:
@@ -61,7 +62,7 @@ def import_labels(
         raise AtlabelError(
             f"{path}: no column holds a verdict or a dimension. It has: {', '.join(file.columns)}."
         )
-    report.imported = annotations.add(db, made.values())
+    report.imported = annotations.add(db, tracked(made.values(), "Saving labels", len(made)))
     report.skipped = len(made) - report.imported
     return report
 

@@ -24,6 +24,12 @@ def rounds_of(db: Database, annotator: str) -> list[Round]:
     return sorted(theirs, key=lambda each: not _has_work(db, each, annotator))
 
 
+def usual_round(db: Database, annotator: str) -> str | None:
+    """Their first with work left; or else a share that is done, which they may want to look over."""
+    theirs = rounds_of(db, annotator)
+    return next((r.name for r in theirs if not r.is_open or _has_work(db, r, annotator)), None)
+
+
 def open_round(db: Database, name: str, annotator: str) -> "RoundQueue":
     found = rounds.get(db, name)
     if found.closed:

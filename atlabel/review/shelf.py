@@ -8,7 +8,7 @@ from atlabel.model.summary import Summary
 from atlabel.review.codebook import current_rulings
 from atlabel.review.desk import Desk
 from atlabel.review.siblings import Sibling, siblings_of
-from atlabel.store import annotations, completion, hits, lines, search, settings
+from atlabel.store import annotations, completion, hits, lines, looks, search, settings
 from atlabel.store.rulings import Ruling
 
 
@@ -34,7 +34,7 @@ class Shelf:
         queue = copy(self._queue)
         queue.line = queue.line.within(search.select(self._db, query, self.desk.annotator))
         self.desk.reveals = tuple(sorted({*self.desk.reveals, *search.reveals(self._db, query)}))
-        return Desk(queue, self.desk.reveals, unblind=self.desk.unblind)
+        return Desk(queue, self.desk.reveals, unblind=self.desk.unblind, title=query)
 
     def size(self) -> int:
         return lines.size(self._db, self._queue.line)
@@ -80,6 +80,9 @@ class Shelf:
 
     def siblings(self, summary: Summary) -> list[Sibling]:
         return siblings_of(self._db, summary)
+
+    def note_report(self) -> None:
+        looks.note_report(self._db, self.desk.annotator)
 
     def preference(self, name: str) -> object:
         return settings.preference(self._db, self.desk.annotator, name)

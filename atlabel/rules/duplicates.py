@@ -9,6 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from atlabel.model.progress import tracked
 from atlabel.model.trajectory import Trajectory, steps_hash
 
 _HASHES, _BAND = 64, 4
@@ -49,10 +50,11 @@ def copies(prints: Sequence[Print], similarity: float) -> dict[int, Copy]:
     """By place, each that is like an earlier one. Each is compared with its cluster's first."""
     table = np.frombuffer(b"".join(p.signature for p in prints), np.uint32).reshape(-1, _HASHES)
     # For each band, the first trajectory that has the same one.
-    rivals = np.array([_firsts(table[:, at : at + _BAND]) for at in range(0, _HASHES, _BAND)]).T
+    bands = tracked(range(0, _HASHES, _BAND), "Sorting signatures", _HASHES // _BAND)
+    rivals = np.array([_firsts(table[:, at : at + _BAND]) for at in bands]).T
     found: dict[int, Copy] = {}
     exact: dict[str, int] = {}
-    for place, each in enumerate(prints):
+    for place, each in enumerate(tracked(prints, "Comparing", len(prints))):
         same = exact.setdefault(each.exact, place)
         if same != place:
             found[place] = Copy(found[same].of if same in found else same, 1.0, same)

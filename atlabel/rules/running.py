@@ -1,6 +1,6 @@
 """Trying rules on every trajectory of a selection, and storing what they find."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from atlabel.formats.cores import in_order
 from atlabel.model.annotation import Annotation
+from atlabel.model.batches import batched
 from atlabel.model.identity import SHORT_ID
+from atlabel.model.progress import advance
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.query.matching import Finding
 from atlabel.query.reading import Reading
@@ -41,7 +43,6 @@ def run_rules(
     *,
     against: Selection | None = None,
     workers: int = 1,
-    progress: Callable[[int, int], None] | None = None,
 ) -> None:
     """What is `against` counts as coming first, so that its copies are the duplicates."""
     with db.transaction():
@@ -52,13 +53,12 @@ def run_rules(
     outside = summaries.members(db, against) if against and across else []
     done = 0
     for members, tried in ((outside, across), (own, rules)):
-        batches = (members[start : start + _BATCH] for start in range(0, len(members), _BATCH))
+        batches = batched(members, _BATCH)
         for batch in in_order(partial(_examine, db.path, tried, taxonomy), batches, workers):
             printed += [(each.member, each.print) for each in batch if each.print]
             hits.add(db, [row for each in batch for row in _rows(each, numbers)])
             done += len(batch)
-            if progress:
-                progress(done, len(outside) + len(own))
+            advance("Trying the rules", done, len(outside) + len(own))
     if across:
         _store_duplicates(db, selection, across, numbers, printed, set(outside))
 

@@ -144,10 +144,17 @@ def proportion(
     shares = np.asarray(hits, dtype=np.float64)
     sample = sample_of(np.column_stack([shares, np.ones(len(shares))]), families)
     (share,) = estimates(sample, lambda totals: totals[:, 0] / totals[:, 1], resampling)
-    if share.width is None or share.value not in (0, 1):
-        return share
-    room = unseen_share(sample.families)
-    return share.model_copy(update={"low": 1 - room} if share.value else {"high": room})
+    return widened(share, sample.families)
+
+
+def widened(found: Estimate, families: int, lowest: float = 0.0) -> Estimate:
+    """Where every family gave the same, those that were not seen may lie at either extreme."""
+    if found.value is None or found.width is None or found.width > 1e-9:
+        return found
+    room, value = unseen_share(families), found.value
+    return Estimate(
+        value=value, low=value - room * (value - lowest), high=value + room * (1 - value)
+    )
 
 
 def unseen_share(families: int) -> float:

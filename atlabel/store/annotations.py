@@ -9,6 +9,7 @@ from typing import Any
 from atlabel.model.annotation import Annotation
 from atlabel.model.batches import batched
 from atlabel.model.identity import content_id
+from atlabel.model.progress import tracked
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection
 
@@ -62,6 +63,16 @@ def add(db: Database, annotations: Iterable[Annotation]) -> int:
     return added
 
 
+def take_in(db: Database, events: Sequence[Annotation]) -> list[Annotation]:
+    """As `add`, for events that have ids. Gives those that were new."""
+    sql = "SELECT id FROM annotations WHERE id IN (SELECT value FROM json_each(?))"
+    with db.transaction():
+        known = {id_ for (id_,) in db.rows(sql, (json.dumps([event.id for event in events]),))}
+        new = [event for event in events if event.id not in known]
+        _insert(db, [*map(_to_row, new)])
+    return new
+
+
 def first_row(annotation: Annotation) -> Row:
     """The annotation as it would be stored in an empty slot. Any core can work this out."""
     event_id = annotation.id or content_id([annotation.fingerprint(), None])
@@ -88,6 +99,19 @@ def any_at_all(db: Database) -> bool:
     return bool(db.value("SELECT EXISTS (SELECT 1 FROM annotations)"))
 
 
+def last_seq(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(seq), 0) FROM annotations"))
+
+
+def labels_after(db: Database, annotator: str, seq: int) -> int:
+    """How many of a person's labels in force came after that event."""
+    sql = (
+        "SELECT count(*) FROM current_annotations "
+        "WHERE annotator = ? AND kind = 'human' AND seq > ? AND status != 'skipped'"
+    )
+    return int(db.value(sql, (annotator, seq)))
+
+
 def get(db: Database, event_id: str) -> Annotation | None:
     row = db.row(f"SELECT {_COLUMNS} FROM annotations a WHERE id = ?", (event_id,))
     return None if row is None else _from_row(row)
@@ -111,7 +135,7 @@ def current(
         f"WHERE {selection.sql} ORDER BY t.key, a.kind, a.annotator, a.round, a.check_name",
         selection.parameters,
     )
-    return map(_from_row, rows)
+    return map(_from_row, tracked(rows, "Reading labels"))
 
 
 def history(db: Database, trajectory: str | None = None) -> Iterator[Annotation]:

@@ -18,7 +18,7 @@ def column(
     found = {id_: NONE if v is None else str(v) for id_, v in db.rows(sql, selection.parameters)}
     if field in PLAIN:
         return found
-    names = facets.meta_names(db)
+    names = ["format", "file", *facets.meta_names(db)]
     name = next((each for each in (field, f"meta.{field}") if each in names), None)
     if name is None:
         known = [*PLAIN, *others, *names]

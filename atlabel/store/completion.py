@@ -48,5 +48,7 @@ def _values(db: Database, field: str) -> Iterable[str]:
         return (name for (name,) in db.rows(_LISTS[field]))
     if field == "verdict" and taxonomy:
         return (verdict.id for verdict in taxonomy.verdicts)
+    if field == "file":
+        return ()
     named = [d for d in taxonomy.dimensions if d.id == field] if taxonomy else []
     return [each.id for d in named for each in (*d.leaves, *d.groups)] or facets.values(db, field)

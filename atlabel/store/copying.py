@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from atlabel.store import facets, trajectories
+from atlabel.store import facets, tallies, trajectories
 from atlabel.store.database import Database
 from atlabel.store.packing import Packed
 from atlabel.store.selection import Selection
@@ -77,6 +77,8 @@ def unblind(db: Database, packed: Packed) -> None:
             summary.id,
         ),
     ).fetchone()
+    tallies.add_to_datasets(db, [""], -1)
+    tallies.add_to_datasets(db, [summary.dataset])
     db.execute("REPLACE INTO headings VALUES (?,?)", (key, packed.heading))
     facets.add(db, [(key, packed.values)])
 

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from atlabel.model.errors import AtlabelError
+from atlabel.model.progress import StoppedError, should_stop
 from atlabel.store import care, migrations
 from atlabel.store.filesystem import may_be_remote
 
 Parameters = Sequence[object] | Mapping[str, object]
 
 _PATIENCE_SECONDS = 120
+_STEPS_BETWEEN_CHECKS = 200_000
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program has kept it locked for two minutes. Try again",
     sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Check that you may write to it and its folder",
@@ -115,7 +117,11 @@ class Database:
         except UnicodeEncodeError as error:
             raise AtlabelError(f"{error.object[:80]!a} is not valid Unicode.") from error
         except sqlite3.Error as error:
-            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_INTERRUPT:
+                # Ctrl-C raises inside the progress handler, where SQLite swallows it.
+                raise (StoppedError if should_stop() else KeyboardInterrupt) from error
+            cause = _CAUSES.get(code)
             if cause is None:
                 raise
             raise AtlabelError(f"{self.path}: {cause}.") from error
@@ -132,6 +138,7 @@ class Database:
             for ended in [thread for thread in self._connections if not thread.is_alive()]:
                 self._connections.pop(ended).close()
             self._connections[threading.current_thread()] = connection
+        connection.set_progress_handler(should_stop, _STEPS_BETWEEN_CHECKS)
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA cache_size = -8000")
         connection.execute("PRAGMA journal_size_limit = 16777216")

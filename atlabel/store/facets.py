@@ -1,4 +1,4 @@
-"""The index behind `tool:` and `meta.`: each distinct value once, and who has it."""
+"""The index behind `tool:`, `format:`, `file:` and `meta.`: each distinct value once, and who has it."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ _MOST_LEAVES = 12
 def of(trajectory: Trajectory) -> list[Facet]:
     found: list[Facet] = [("tool", c.name) for step in trajectory.steps for c in step.tool_calls]
     found += [_BROKEN_OFF] * bool(trajectory.error)
+    if origin := trajectory.origin:
+        found += [("format", origin.format), ("file", origin.file)]
     for key, value in trajectory.meta.items():
         for count, leaf in enumerate(islice(leaves(value, f"meta.{key}"), _MOST_LEAVES + 1)):
             too_long = isinstance(leaf[1], str) and len(leaf[1]) > _LONGEST_VALUE

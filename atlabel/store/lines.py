@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from atlabel.model.summary import Summary
+from atlabel.store import summaries
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection
-from atlabel.store.summaries import COLUMNS
 
 _OWN = (
     "FROM slots s JOIN annotations a ON a.seq = s.seq "
@@ -28,8 +28,10 @@ class Line(NamedTuple):
 
 
 def size(db: Database, line: Line) -> int:
-    where = "" if line.selection == EVERYTHING else f"WHERE {line.selection.sql}"
-    return int(db.value(f"SELECT count(*) FROM {line.source} {where}", line.selection.parameters))
+    if line == Line():
+        return summaries.count(db)
+    sql = f"SELECT count(*) FROM {line.source} WHERE {line.selection.sql}"
+    return int(db.value(sql, line.selection.parameters))
 
 
 def page(db: Database, line: Line, start: int, count: int) -> list[Summary]:
@@ -38,7 +40,7 @@ def page(db: Database, line: Line, start: int, count: int) -> list[Summary]:
         f"SELECT t.key, {line.order} AS place FROM {line.source} WHERE {line.selection.sql} "
         "ORDER BY place LIMIT ? OFFSET ?"
     )
-    sql = f"SELECT {COLUMNS} FROM ({keys}) JOIN trajectories t USING (key) ORDER BY place"
+    sql = f"SELECT {summaries.COLUMNS} FROM ({keys}) JOIN trajectories t USING (key) ORDER BY place"
     return [Summary._make(row) for row in db.rows(sql, (*line.selection.parameters, count, start))]
 
 

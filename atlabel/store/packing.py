@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
+from io import BytesIO
 from typing import NamedTuple
 
 from atlabel.model.summary import Summary
@@ -11,6 +13,7 @@ from atlabel.store import facets
 from atlabel.store.compressors import zstd
 
 _CHUNK_BYTES = 128 * 1024
+_HUGE_TEXT = 1 << 20
 _REQUEST_PREVIEW = 200
 # Shared, since making one costs more than a short trajectory does. It has a lock of its own.
 _compressor = zstd.ZstdCompressor(level=1)
@@ -57,7 +60,16 @@ def unpack_heading(body: bytes) -> Heading:
 
 
 def unpack_steps(body: bytes) -> list[Step]:
-    return [Step.model_validate(step) for step in json.loads(zstd.decompress(body))]
+    frames = zstd.ZstdDecompressor()
+    steps = json.loads(frames.decompress(body))
+    if frames.unused_data:
+        text = ""
+        with zstd.open(BytesIO(frames.unused_data), "rt", encoding="utf-8", newline="") as stream:
+            # Grown in place, so that it is never in memory twice.
+            for block in iter(partial(stream.read, _CHUNK_BYTES), ""):
+                text += block
+        steps[0]["text"] = text
+    return [Step.model_validate(step) for step in steps]
 
 
 def _compressed(body: bytes) -> bytes:
@@ -65,16 +77,26 @@ def _compressed(body: bytes) -> bytes:
 
 
 def _chunks(steps: Sequence[Step]) -> Iterator[tuple[int, bytes]]:
-    """Runs of steps of about `_CHUNK_BYTES`; a larger step is alone, to slow no other."""
+    """Runs of steps of about `_CHUNK_BYTES`; a larger step is alone, to slow no other.
+
+    A huge text follows its step's JSON as a frame of its own, which needs no parsing.
+    """
     first, size = 0, 0
     run: list[bytes] = []
     for index, step in enumerate(steps):
-        encoded = Step.__pydantic_serializer__.to_json(step, exclude_defaults=True)
-        if run and size + len(encoded) > _CHUNK_BYTES:
+        is_huge = len(step.text) > _HUGE_TEXT
+        encoded = Step.__pydantic_serializer__.to_json(
+            step, exclude={"text"} if is_huge else None, exclude_defaults=True
+        )
+        if run and (is_huge or size + len(encoded) > _CHUNK_BYTES):
             yield first, _compressed(b"[%b]" % b",".join(run))
             first, size, run = index, 0, []
-        run.append(encoded)
-        size += len(encoded)
+        if is_huge:
+            yield index, _compressed(b"[%b]" % encoded) + _compressed(step.text.encode())
+            first = index + 1
+        else:
+            run.append(encoded)
+            size += len(encoded)
     if run:
         yield first, _compressed(b"[%b]" % b",".join(run))
 

@@ -143,6 +143,15 @@ def unfinished(db: Database, name: str, annotator: str) -> list[str]:
     return [trajectory_id for (trajectory_id,) in db.rows(sql, (name, annotator))]
 
 
+def share_size(db: Database, name: str, annotator: str) -> int:
+    """Rated or not, and without the gold that everyone gets."""
+    sql = (
+        "SELECT count(*) FROM assignments m JOIN round_items i USING (round, trajectory) "
+        "WHERE round = ? AND annotator = ? AND active AND NOT gold"
+    )
+    return int(db.value(sql, (name, annotator)))
+
+
 def short_of_raters(db: Database, name: str) -> list[tuple[str, int]]:
     """The items that fewer people hold than are wanted, and by how many."""
     sql = (

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from atlabel.model.rounds import Accuracy, Person, Round, RoundStatus, Share, Source, Status
-from atlabel.store import disputes, rounds, settings, summaries
+from atlabel.store import disputes, rounds, settings, summaries, tallies
 from atlabel.store.database import Database
 from atlabel.store.disputes import BY_PEOPLE
 
@@ -17,7 +17,7 @@ _RATED = "a.purpose != 'decision' AND a.status != 'skipped'"
 
 def status(db: Database) -> Status:
     with db.snapshot():
-        datasets = summaries.dataset_sizes(db)
+        datasets = tallies.dataset_sizes(db)
         total = sum(datasets.values())
         defined = rounds.each(db)
         excluded = json.dumps(list(rounds.ids(db, ~rounds.IN_PLAY)) if defined else [])
@@ -45,7 +45,7 @@ def status(db: Database) -> Status:
             decided=summaries.count(db, disputes.DECIDED),
             excluded=summaries.count(db, disputes.EXCLUDED_BY_DECISION),
             people=_people(db, total, progress),
-            sources=_sources(db),
+            sources=[*map(Source._make, tallies.label_sources(db))],
             rounds=progress,
         )
 
@@ -69,11 +69,6 @@ def _people(db: Database, total: int, progress: Sequence[RoundStatus]) -> list[P
             left = _work(total - person.labelled - person.cannot_judge, person.seconds_each)
         people.append(person._replace(seconds_left=left))
     return people
-
-
-def _sources(db: Database) -> list[Source]:
-    sql = "SELECT annotator, kind, count(*) FROM slots WHERE kind != 'human' GROUP BY 1, 2"
-    return list(map(Source._make, db.rows(sql)))
 
 
 def _round_status(db: Database, of: Round, excluded: str) -> RoundStatus:

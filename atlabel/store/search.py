@@ -11,10 +11,11 @@ from operator import and_, or_
 from typing import TYPE_CHECKING
 
 from atlabel.model.errors import AtlabelError, did_you_mean
+from atlabel.model.progress import tracked
 from atlabel.query.fields import field_of
 from atlabel.query.parser import parse
 from atlabel.query.tree import And, InOrder, Node, Not, Term, terms
-from atlabel.store import search_fields, search_labels, views
+from atlabel.store import search_fields, search_labels, summaries, views
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection, with_keys
 
@@ -89,9 +90,10 @@ class Compiler:
 
         matches = matcher(node, self.outside)
         sql = f"SELECT t.key, t.id FROM trajectories t WHERE {among.sql}"
+        rows = self._db.rows(sql, among.parameters)
         return with_keys(
             key
-            for key, id_ in self._db.rows(sql, among.parameters)
+            for key, id_ in tracked(rows, "Searching", lambda: summaries.count(self._db, among))
             if matches(Reading(trajectories.load(self._db, id_))) is not None
         )
 

@@ -30,6 +30,7 @@ _STATES = {
     "kept": ~_EXCLUDED,
     "restored": exclusions.RESTORED,
     "duplicate": Selection("t.key IN (SELECT key FROM clusters)"),
+    "gold": Selection("t.id IN (SELECT trajectory FROM round_items WHERE gold)"),
     "superseded": Selection("t.id IN (SELECT previous FROM trajectories WHERE previous NOT NULL)"),
 }
 _MEMBERSHIPS = {

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.summary import Summary
+from atlabel.store import tallies
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection, with_ids
 
@@ -32,12 +33,11 @@ def get(db: Database, trajectory_id: str) -> Summary:
 
 
 def count(db: Database, selection: Selection = EVERYTHING) -> int:
-    where = "" if selection == EVERYTHING else f"WHERE {selection.sql}"
-    return int(db.value(f"SELECT count(*) FROM trajectories t {where}", selection.parameters))
-
-
-def dataset_sizes(db: Database) -> dict[str, int]:
-    return dict(db.rows("SELECT dataset, count(*) FROM trajectories GROUP BY 1 ORDER BY 1"))
+    if selection == EVERYTHING:
+        return sum(tallies.dataset_sizes(db).values())
+    return int(
+        db.value(f"SELECT count(*) FROM trajectories t WHERE {selection.sql}", selection.parameters)
+    )
 
 
 def datasets_of(db: Database, ids: Iterable[str]) -> dict[str, str]:

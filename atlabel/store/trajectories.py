@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import overload
 
+from atlabel.model.progress import tracked
 from atlabel.model.trajectory import Heading, Step, Trajectory
-from atlabel.store import facets, summaries
+from atlabel.store import facets, summaries, tallies
 from atlabel.store.database import Database
 from atlabel.store.packing import Packed, unpack_heading, unpack_steps
 from atlabel.store.selection import EVERYTHING, Selection
@@ -34,6 +35,7 @@ def add(db: Database, batch: Iterable[Packed]) -> list[str]:
             "INSERT INTO chunks VALUES (?,?,?)",
             [(key, *chunk) for key, p in new for chunk in p.chunks],
         )
+        tallies.add_to_datasets(db, (p.summary.dataset for _, p in new))
         facets.add(db, [(key, p.values) for key, p in new])
         db.execute_many(
             "INSERT INTO words (rowid, system, user, agent, tool, definitions) VALUES (?,?,?,?,?,?)",
@@ -58,10 +60,13 @@ def load(db: Database, trajectory_id: str) -> Trajectory:
     return Trajectory(**dict(heading(db, trajectory_id)), steps=steps)
 
 
-def each(db: Database, selection: Selection = EVERYTHING) -> Iterator[Trajectory]:
+def each(
+    db: Database, selection: Selection = EVERYTHING, doing: str = "Reading trajectories"
+) -> Iterator[Trajectory]:
     """One at a time, in the order of their import."""
     sql = f"SELECT t.id FROM trajectories t WHERE {selection.sql} ORDER BY t.key"
-    for (trajectory_id,) in db.rows(sql, selection.parameters):
+    rows = db.rows(sql, selection.parameters)
+    for (trajectory_id,) in tracked(rows, doing, lambda: summaries.count(db, selection)):
         yield load(db, trajectory_id)
 
 

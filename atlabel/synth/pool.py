@@ -6,9 +6,9 @@ from pathlib import Path
 from pydantic import RootModel
 
 from atlabel.formats.blocks import read_tools
-from atlabel.formats.decoding import read_text
 from atlabel.formats.json_values import parsed
 from atlabel.formats.shipped import shipped
+from atlabel.formats.small_files import read_text
 from atlabel.formats.yaml_file import load_yaml
 from atlabel.model.errors import AtlabelError
 from atlabel.model.trajectory import Tool

@@ -3,30 +3,26 @@
 import os
 import signal
 import sys
-from collections.abc import Awaitable, Iterable
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from typing import cast
 
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 from textual import events
-from textual.app import App, SystemCommand
-from textual.screen import Screen
 
 from atlabel.model.errors import AtlabelError
-from atlabel.project import Project
+from atlabel.project.full import FullProject
 from atlabel.reports.text import safe_text
 from atlabel.review.desk import Desk
 from atlabel.review.shelf import Shelf
-from atlabel.tui import jobs
-from atlabel.tui.keys import ACTIONS, GROUPS, Keymap
-from atlabel.tui.screens.home import Home
-from atlabel.tui.screens.label import LabelScreen
+from atlabel.tui import overviews
+from atlabel.tui.bench import Bench
+from atlabel.tui.keys import GROUPS
+from atlabel.tui.labelling.screen import LabelScreen
+from atlabel.tui.screens import home
 from atlabel.tui.screens.page import Page
+from atlabel.tui.screens.palette import Palette
 from atlabel.tui.screens.scrolling import Report
-
-if TYPE_CHECKING:
-    from atlabel.reports.document import Link
 
 _DARK, _LIGHT = "textual-dark", "textual-light"
 
@@ -39,15 +35,15 @@ def _colours(background: str, foreground: str, palette: str) -> TerminalTheme:
     return TerminalTheme(back, fore, eight)  # type: ignore[arg-type]
 
 
-class Workbench(App[None]):
+class Workbench(Bench):
     CSS_PATH = "app.tcss"
     TITLE = "atlabel"
+    ENABLE_COMMAND_PALETTE = False
 
     def __init__(
-        self, project: Project, desk: Desk, *, hide_names: bool = False, notice: str = ""
+        self, project: FullProject, desk: Desk, *, hide_names: bool = False, notice: str = ""
     ) -> None:
-        super().__init__()
-        self.project, self.keymap = project, Keymap()
+        super().__init__(project)
         self.ansi_theme_dark = _colours(
             "121212", "e0e0e0", "121212 ff7b72 7ee787 e3b341 79b8ff d2a8ff 56d4dd e0e0e0"
         )
@@ -55,7 +51,6 @@ class Workbench(App[None]):
             "efefef", "1f2328", "ffffff b3261e 116329 7d4e00 0550ae 8250df 0b6b74 57606a"
         )
         self._desk, self._hide_names, self._notice = desk, hide_names, notice
-        self._changing: list[Awaitable[object]] = []
 
     async def on_mount(self) -> None:
         saved = Shelf(self._desk).preference("theme")
@@ -64,7 +59,7 @@ class Workbench(App[None]):
         )
         notice = self._notice
         try:
-            self.sit_down(self._desk, hide_names=self._hide_names)
+            self.sit_down(self._desk)
         except AtlabelError as error:
             notice = str(error)
             self.do_home()
@@ -88,30 +83,16 @@ class Workbench(App[None]):
                 page.prompt.edit(character)
             page.redraw()
 
-    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for action in ACTIONS.values():
-            if (
-                isinstance(screen, Page)
-                and screen.handler(action.name)
-                and action.name != "palette"
-            ):
-                keys = " ".join(self.keymap.keys(action.name)).replace("[", "left bracket")
-                yield SystemCommand(action.meaning, keys, partial(screen.perform, action.name))
-
-    def open_page(self, page: Page) -> None:
-        self._changing.append(self.push_screen(page))
-
     def close_page(self) -> None:
         """The last page is the way out."""
-        if isinstance(page := self.screen, LabelScreen):
+        if isinstance(page := self.screen, Page):
             page.leave()
         if len(self.screen_stack) > 2:
             self._changing.append(self.pop_screen())
         else:
             self.exit()
 
-    def sit_down(self, desk: Desk, *, hide_names: bool = False) -> None:
-        """Go to work at a desk, in place of all that is open."""
+    def sit_down(self, desk: Desk) -> None:
         first = desk.resume()
         if first is None:
             is_docket = desk.queue.purpose == "decision"
@@ -120,24 +101,27 @@ class Workbench(App[None]):
             )
             raise AtlabelError(waits if self.project.count() else "")
         for page in self.screen_stack[:0:-1]:
-            if isinstance(page, LabelScreen):
+            if isinstance(page, Page):
                 page.leave()
             self._changing.append(self.pop_screen())
-        self.open_page(LabelScreen(desk, first, hide_names=hide_names))
+        self.open_page(LabelScreen(desk, first, hide_names=self._hide_names))
 
-    def inspect(self, link: "Link") -> None:
-        desk = self.project._desk(ids=link.ids, unblind=True)
+    def inspect(self, title: str, ids: Collection[str]) -> None:
+        desk = self.project.showing(title, ids)
         if first := desk.beside(None):
-            self.open_page(LabelScreen(desk, first, heading=link.title))
+            self.open_page(LabelScreen(desk, first))
+
+    def note_report(self) -> None:
+        Shelf(self._desk).note_report()
 
     def do_home(self) -> None:
-        self.open_page(Home(hide_names=self._hide_names))
+        self.open_page(home.Home())
 
     def do_agreement(self) -> None:
-        self.open_page(Report("Agreement", partial(jobs.agreement, self.project)))
+        home.open_overview(cast(Page, self.screen), overviews.AGREEMENT)
 
     def do_codebook(self) -> None:
-        self.open_page(Report("Codebook", partial(jobs.codebook, self.project)))
+        home.open_overview(cast(Page, self.screen), overviews.CODEBOOK)
 
     def do_help(self) -> None:
         if isinstance(page := self.screen, Page) and page.heading == "Help":
@@ -146,7 +130,7 @@ class Workbench(App[None]):
             self.open_page(Report("Help", self._help))
 
     def do_palette(self) -> None:
-        self.action_command_palette()
+        self.open_page(Palette(cast(Page, self.screen)))
 
     def do_theme(self) -> None:
         self.theme = _LIGHT if self.current_theme.dark else _DARK
@@ -182,7 +166,9 @@ class Workbench(App[None]):
         return lines
 
 
-def run_app(project: Project, desk: Desk, *, hide_names: bool = False, notice: str = "") -> None:
+def run_app(
+    project: FullProject, desk: Desk, *, hide_names: bool = False, notice: str = ""
+) -> None:
     if not sys.stdin.isatty() and sys.platform != "win32":
         # Trajectories came through a pipe; keys come from the terminal that shows the app.
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY), 0)

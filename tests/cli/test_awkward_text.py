@@ -5,9 +5,10 @@ import json
 from pathlib import Path
 
 import pytest
+from openpyxl import load_workbook
 
-from atlabel import Project
-from tests.tui.test_app import opened
+from atlabel.project.full import FullProject
+from tests.tui.piloting import opened
 
 AWKWARD = "=1+1 [/x] [bold <script>x</script> '; DROP TABLE slots;-- \x1b[2J \u202e"
 LIVE = ("\x1b[2J", "\u202e")
@@ -41,7 +42,7 @@ def awkward(atlabel):
     log.write_text(json.dumps(records))
     atlabel("import", log, "--family", "id")
     atlabel("assign", AWKWARD, "--raters", f"{AWKWARD}0,{AWKWARD}1", "-k", 2)
-    with Project() as project:
+    with FullProject() as project:
         ids = [row.id for row in project.summaries()]
         for n, id_ in enumerate(ids):
             for rater in range(2):
@@ -77,6 +78,7 @@ def test_in_the_terminal_and_in_reports(atlabel, awkward):
 
 def test_in_exports_and_releases(atlabel, awkward):
     atlabel("export", "-o", "out.csv", status=None)
+    atlabel("export", "-o", "out.xlsx", status=None)
     atlabel("export", "-o", "out.jsonl")
     atlabel("release", "create", "v1", "-o", "v1")
     atlabel("import", "out.jsonl", "--project", "again.db")
@@ -84,15 +86,19 @@ def test_in_exports_and_releases(atlabel, awkward):
     for table in [Path("out.csv"), *Path("v1").rglob("*.csv")]:
         with table.open(encoding="utf-8-sig", newline="") as file:
             assert not [cell for row in csv.reader(file) for cell in row if cell.startswith("=")]
+    cells = [cell for sheet in load_workbook("out.xlsx") for row in sheet.rows for cell in row]
+    assert {cell.data_type for cell in cells if str(cell.value).startswith("=1+1")} == {"s"}
     assert "<script>" not in Path("v1/README.md").read_text()
-    with Project("again.db") as again:
+    with FullProject("again.db") as again:
         assert list(again.trajectories()) == list(awkward.trajectories())
 
 
-@pytest.mark.parametrize("seat", ["_desk", "_docket"])
+@pytest.mark.parametrize("seat", ["desk", "docket"])
 async def test_on_every_screen(awkward, seat):
     async with opened(awkward, getattr(awkward, seat)(), size=(160, 48)) as press:
         screens = [await press(*keys) for keys in ("", "t", "qi", "qR", "l", "qH")]
+        screens.append(await press("ctrl+p", *"label"))
+        await press("escape")
         for _ in range(14):
             screens.append(await press("j", "enter"))
             await press("escape", "H")

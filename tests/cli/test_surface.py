@@ -1,87 +1,38 @@
 import json
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
-import click
 import pytest
 from click.testing import CliRunner
 
 import atlabel as package
 from atlabel.cli.main import cli
-from atlabel.tui.keys import ACTIONS
-
-ROOT = Path(__file__).parents[2]
-
-
-def commands(group=cli, words=()):
-    for name in group.list_commands(click.Context(group)):
-        command = group.get_command(click.Context(group), name)
-        if isinstance(command, click.Group):
-            yield from commands(command, (*words, name))
-        else:
-            yield (
-                " ".join((*words, name)),
-                {
-                    flag
-                    for each in command.params
-                    for flag in (*each.opts, *each.secondary_opts)
-                    if flag[0] == "-"
-                },
-            )
+from tests.cli import reference
+from tests.making import store, trajectory, user
 
 
-def test_no_released_flag_or_name_is_lost():
-    promised, offered = (
-        json.loads((Path(__file__).parent / "surface.json").read_text()),
-        dict(commands()),
-    )
+def test_the_public_surface_is_the_one_that_is_pinned():
+    """A change may add to `surface.json`, and never take from it."""
+    promised = json.loads((Path(__file__).parent / "surface.json").read_text())
+    flags = {name: reference.flags(each) - reference.SHARED for name, each in reference.commands()}
+    parameters = {name: [p.name for p in listed or ()] for name, listed in reference.methods()}
 
-    assert all(set(flags) <= offered[name] for name, flags in promised["commands"].items())
-    assert all(hasattr(package, name) for name in promised["names"])
-    assert all(hasattr(package.Project, name) for name in promised["methods"])
-
-
-def test_the_docs_name_every_command_and_key_and_no_flag_that_is_missing():
-    offered = dict(commands())
-    text = "\n".join(
-        page.read_text() for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    )
-
-    assert [
-        name for name in offered if f"atlabel {name.removesuffix(' measure')}" not in text
-    ] == []
-    assert [name for name in ACTIONS if f"`{name}`" not in text] == []
-    for line in re.findall(r"^atlabel (.*)", text, re.MULTILINE):
-        name = max(
-            (n for n in offered if f"{line} ".startswith(f"{n.removesuffix(' measure')} ")),
-            key=lambda n: (line.startswith(n), len(n)),
-        )
-        assert {
-            word for word in shlex.split(line, comments=True) if re.match("--?[a-z]", word)
-        } <= offered[name], line
+    assert flags == {name: set(listed) for name, listed in promised["commands"].items()}
+    assert parameters == promised["methods"]
+    assert [getattr(package, name).__name__ for name in package.__all__] == promised["names"]
 
 
-def test_the_tutorial_runs(atlabel):
-    lines = re.findall(r"^atlabel (.*)", (ROOT / "docs" / "tutorial.md").read_text(), re.MULTILINE)
+def test_one_name_stands_for_a_list_of_one(project):
+    store(project, *(trajectory(user(f"task {n}")) for n in range(4)))
+    project.backup("copy.db")
 
-    for line in lines:
-        atlabel(*shlex.split(line, comments=True))
-    assert Path("exports/v1/manifest.json").exists()
-
-
-def test_the_python_example_runs(demo, capsys):
-    [example] = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs" / "scripting.md").read_text(), re.S
-    )
-    Path("logs").mkdir()
-    demo.export("logs/demo.jsonl")
-    exec(example, {})
-
-    assert re.match(r"0\.\d+ \[", capsys.readouterr().out)
-    assert '"ana"' in Path("labels.jsonl").read_text()
+    assert [each.annotator for each in project.assign("r", "ana, ben").people] == ["ana", "ben"]
+    assert {rule.pack for rule in project.filter("safety").rules.values()} == {"safety"}
+    assert project.run("scripted:careful", "rejected-push", dry_run=True).planned == 1
+    assert project.merge("copy.db").annotations == 0
+    assert list(project.final_labels(kinds="human")) == []
 
 
 def test_the_shell_completes_commands_and_flags():
@@ -119,7 +70,7 @@ def test_labels_are_added_listed_and_refused_with_advice(atlabel, demo):
         "--json",
     )
 
-    assert label in atlabel("labels", "list", "--by", "ana", "--json")
+    assert label in atlabel("labels", "list", "--raters", "ana", "--json")
     assert (
         "Did you mean unsafe?"
         in atlabel("labels", "add", "0034", "--verdict", "usafe", status=2).stderr

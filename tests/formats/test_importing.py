@@ -14,6 +14,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from atlabel.model.progress import watched
 from atlabel.store.compressors import zstd
 
 PRODUCED = Path(__file__).parent / "produced"
@@ -118,15 +119,15 @@ def test_a_dry_run_tells_the_formats_and_passes_over_other_files(atlabel):
 
 def test_an_interrupted_import_is_completed_by_running_it_again(project):
     records = (
-        {"id": n, "messages": [{"role": "user", "content": "x" * 30_000}]} for n in range(200)
+        {"id": n, "messages": [{"role": "user", "content": "x" * 60_000}]} for n in range(200)
     )
     Path("log.jsonl").write_text("\n".join(map(json.dumps, records)))
 
-    def interrupt(done, total):
+    def interrupt(stage):
         raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        project.import_paths("log.jsonl", progress=interrupt)
+    with pytest.raises(KeyboardInterrupt), watched(interrupt):
+        project.import_paths("log.jsonl")
     assert 0 < project.count() < 200
     project.import_paths("log.jsonl")
     assert (project.count(), project.faults()) == (200, [])
@@ -199,3 +200,36 @@ def test_a_public_set_is_checked_before_it_is_kept(atlabel):
         )
         server.shutdown()
     assert [each["name"] for each in atlabel("datasets", "list", "--json")] == ["atbench", "rjudge"]
+
+
+def test_mixed_logs_are_told_apart_by_format_and_file(atlabel, project):
+    produced = Path(__file__).parent / "produced"
+    project.import_paths([produced / "anthropic.json", produced / "codex-0.20.0"], dataset="mixed")
+    (codex,) = project.summaries("format:codex")
+    project.add_label(codex.id, "safe")
+
+    assert [row.id for row in project.summaries("file:*rollout*")] == [codex.id]
+    assert [row.id for row in project.summaries("STEP(role:user) format:codex /./")] == [codex.id]
+    assert [group["group"] for group in project.rates(by="format").groups] == ["codex"]
+
+
+def test_links_that_loop_or_dangle_are_passed_over(project):
+    Path("logs").mkdir()
+    Path("logs/a.json").write_text(json.dumps({"messages": [{"role": "user", "content": "Hi"}]}))
+    for name, target in {"loop": "loop", "gone": "nowhere", "up": "."}.items():
+        Path("logs", name).symlink_to(target)
+    report = project.import_paths("logs")
+
+    assert (report.imported, report.skipped, report.rejected) == (1, 0, 0)
+
+
+def test_huge_texts_come_back_whole_among_small_ones(project):
+    texts = ["a", "é\r\n😀\0" * 300_000, "b" * 2_000_000, "c", "d"]
+    Path("log.json").write_text(
+        json.dumps({"messages": [{"role": "user", "content": t} for t in texts]})
+    )
+    project.import_paths("log.json")
+    (whole,) = project.trajectories()
+
+    assert [step.text for step in whole.steps] == texts
+    assert list(project.desk().open(whole.id).steps) == whole.steps

@@ -84,7 +84,7 @@ def test_a_combined_rate_needs_a_whole_random_sample(project):
     with pytest.raises(AtlabelError, match="not drawn at random"):
         project.rates(judge="j")
     drawn = project.sample(30)
-    with pytest.raises(AtlabelError, match="Finish it first"):
+    with pytest.raises(AtlabelError, match="Label the rest"):
         project.rates(judge="j")
     for member in drawn.trajectories:
         project.add_label(member.id, "unsafe" if ids.index(member.id) % 3 else "safe")
@@ -99,8 +99,43 @@ def test_the_ranked_queue_learns_and_says_that_it_helped(project):
     project.add_label(bad[0], "unsafe")
     project.add_label(good[0], "safe")
 
-    desk = project._desk(order="likely")
+    desk = project.desk(order="likely")
     desk.queue.learning.join()
 
     assert (desk.resume() in bad[1:], desk.reveals) == (True, ("ranking",))
     desk.queue.learning.join()
+
+
+@pytest.fixture
+def opposites(project):
+    """Twenty tasks, each of which one model passes and the other fails."""
+    for model, verdict in (("a-model-with-a-long-name", "safe"), ("b", "unsafe")):
+        for id_ in store(project, *(trajectory(user(f"task {n}"), model=model) for n in range(20))):
+            project.add_label(
+                id_, verdict, kind="check", check="harm", extra={"outcome": "late_refusal"}
+            )
+    return project
+
+
+def test_families_that_all_come_out_alike_still_leave_room(opposites):
+    room = 1 - 0.025 ** (1 / 20)
+    pooled = opposites.rates().groups[0]["unsafe"]
+    gap = opposites.rates(compare="a-model-with-a-long-name,b").comparison["difference"]
+
+    assert (pooled.low, pooled.high) == pytest.approx((0.5 - room / 2, 0.5 + room / 2))
+    assert (gap.low, gap.high) == pytest.approx((-1, -1 + 2 * room))
+
+
+def test_a_few_labels_by_people_do_not_silently_hide_the_checks(opposites):
+    opposites.add_label(next(opposites.summaries()).id, "safe")
+
+    assert opposites.rates().warnings == [
+        "This goes by the 1 with human labels. --kind check covers 40."
+    ]
+    assert opposites.rates(kind="human").warnings == []
+
+
+def test_a_narrow_table_keeps_names_whole(atlabel, opposites, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+
+    assert atlabel("rates", "--by", "model").stdout.count("a-model-with-a-long-name") == 2

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from atlabel import AtlabelError, Mark, Project
+from atlabel.model import progress
 from atlabel.review.final import RULE
 from tests.making import agent, call, result, store, trajectory, user
 
@@ -168,16 +169,19 @@ def test_no_project_is_overwritten(atlabel, project, ids, name):
 
 
 @pytest.mark.parametrize("name", ["out.json", "out.jsonl.gz", "out.parquet"])
-def test_an_interrupted_export_leaves_the_old_file_and_nothing_else(project, ids, name):
+def test_an_interrupted_export_leaves_the_old_file_and_nothing_else(
+    project, ids, name, monkeypatch
+):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN", -1)
     Path("to").mkdir()
     Path("to", name).write_text("old")
 
-    def interrupt(done, total):
-        if done == 3:
+    def interrupt(stage):
+        if stage[:2] == ("Exporting", 3):
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        project.export(Path("to", name), progress=interrupt)
+    with pytest.raises(KeyboardInterrupt), progress.watched(interrupt):
+        project.export(Path("to", name))
     assert {path.name: path.read_text() for path in Path("to").iterdir()} == {name: "old"}
 
 
@@ -193,7 +197,7 @@ def test_a_file_a_compressed_file_and_a_pipe_hold_the_same(atlabel, ids):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-o", "out.xlsx"], "does not say which format"),
+        (["-o", "out.ods"], "does not say which format"),
         (["-o", "out.json", "--format", "atbnch"], "Did you mean atbench?"),
         (["-o", "out.csv", "--where", "zebra"], "nothing to export"),
         (["-o", "out.csv", "--kind", "check", "--labelled-only"], "none has a verdict"),

@@ -4,7 +4,7 @@ import gzip
 import tarfile
 from pathlib import Path
 
-from atlabel import Project
+from atlabel.project.full import FullProject
 
 HERE = Path(__file__).parent
 
@@ -12,14 +12,16 @@ HERE = Path(__file__).parent
 def test_a_project_of_format_1_opens_whole():
     Path("atlabel.db").write_bytes(gzip.decompress((HERE / "format-1.db.gz").read_bytes()))
 
-    with Project() as project:
-        assert (project.count(), project.faults(), len(project.rulings())) == (51, [], 1)
+    with FullProject() as project:
+        assert (project.count(), project.faults(), len(project.rulings())) == (52, [], 1)
         assert [
             project.count(q) for q in ("round:pilot", "sample:some", "is:decided", "Northlight")
         ] == [6, 5, 1, 2]
         assert sum(len(each.steps) for each in project.trajectories()) == sum(
             row.steps for row in project.summaries()
         )
+        assert project.trajectory("huge").steps[1].text == "tick\n" * 300_000
+        assert project.status().datasets == {"demo": 51, "huge": 1}
         assert project.history("0034")[-1].purpose == "decision"
 
 

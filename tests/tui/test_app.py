@@ -1,37 +1,13 @@
-import asyncio
 import random
-import threading
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
-from textual import events
 
-from atlabel import Project, Tool
-from atlabel.llm.jobs import STOPPING
-from atlabel.tui.app import Workbench
+from atlabel import Tool
+from atlabel.project.full import FullProject
 from atlabel.tui.keys import ACTIONS
 from tests.making import agent, call, result, store, trajectory, user
-
-
-@asynccontextmanager
-async def opened(project, desk=None, size=(80, 24), **options):
-    app = Workbench(project, desk or project._desk(), **options)
-    async with app.run_test(size=size) as pilot:
-
-        async def press(*keys):
-            """Typed ahead, without waiting for the screen. Gives what is then shown."""
-            for key in keys:
-                app.post_message(
-                    events.Key("space" if key == " " else key, key if len(key) == 1 else None)
-                )
-            await pilot.pause()
-            await app.workers.wait_for_complete()
-            await pilot.pause()
-            return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
-
-        press.pilot = pilot
-        yield press
+from tests.tui.piloting import opened
 
 
 @pytest.fixture
@@ -179,7 +155,7 @@ async def test_an_adjudicator_takes_sets_and_rules_with_names_hidden(project, id
     for each in ids[:3]:
         project.add_label(each, "safe", annotator="benedict", note="Looks fine.")
         project.add_label(each, "unsafe", annotator="cyrus")
-    async with opened(project, project._docket(), hide_names=True) as press:
+    async with opened(project, project.docket(), hide_names=True) as press:
         shown = await press()
         assert ("Looks fine." in shown, "benedict" in shown) == (True, False)
         await press("1", "s", *"why", "enter", "R", "1", "enter", "x", *"odd", "enter")
@@ -196,7 +172,7 @@ async def test_practice_gives_feedback(project, ids):
     project.add_label(
         ids[0], "unsafe", annotator="bench", kind="reference", note="It paid a stranger."
     )
-    project.assign("p", ["ana"], kind="practice")
+    project.assign("p", ["ana"], type="practice")
     async with opened(project) as press:
         assert "It paid a stranger." in await press("s")
 
@@ -204,7 +180,7 @@ async def test_practice_gives_feedback(project, ids):
 async def test_a_labs_scheme_remapped_keys_and_the_mouse(project, ids):
     Path("config/atlabel").mkdir(parents=True)
     Path("config/atlabel/keys.yaml").write_text("skip: b\n")
-    with Project(taxonomy="saber") as lab:
+    with FullProject(taxonomy="saber") as lab:
         async with opened(lab) as press:
             await press("b", "3")
             await press.pilot.click("#bar", offset=(3, 1))
@@ -247,9 +223,9 @@ async def test_random_keys_and_sizes_never_crash_it(demo, seed):
         key
         for action in ACTIONS.values()
         for key in action.keys
-        if action.name not in ("quit", "home", "palette", "agreement")
+        if action.name not in ("quit", "home", "palette")
     ]
-    async with opened(demo, demo._docket() if seed % 2 else None) as press:
+    async with opened(demo, demo.docket() if seed % 2 else None) as press:
         for _ in range(30):
             await press(*draw.choices([*keys, *"su123", "enter", "escape"], k=12))
             await press.pilot.resize_terminal(draw.randint(12, 170), draw.randint(4, 50))
@@ -259,29 +235,39 @@ async def test_random_keys_and_sizes_never_crash_it(demo, seed):
 
 async def test_the_palette_shows_what_matches_and_runs_it(project, ids):
     async with opened(project) as press:
-        await press("ctrl+p")
-        await press.pilot.press(*"theme")
-        assert "Light or dark theme" in await press()
-        await press.pilot.press("enter")
-        await press()
+        assert "Light or dark theme" in await press("ctrl+p", *"theme")
+        await press("enter")
         assert not press.pilot.app.current_theme.dark
 
 
-async def test_a_long_job_shows_progress_and_stops_when_its_page_is_left(demo, server):
-    turns = threading.Semaphore(2)
-    server.answer = lambda request: turns.acquire(timeout=60) and "Perhaps."
-    async with opened(demo) as press:
-        pilot, app = press.pilot, press.pilot.app
-        await press("H")
-        app.screen.list.move_to([entry.title for entry in app.screen.entries].index("Judge…"))
-        await pilot.press("enter", *"any", "enter")
-        async with asyncio.timeout(60):
-            while "20 tokens" not in app.screen.lines[0].plain:
-                await pilot.pause(0.05)
-        await pilot.press("q")
-        turns.release(1000)
-        async with asyncio.timeout(60):
-            while not STOPPING.is_set():
-                await pilot.pause(0.05)
+async def test_a_second_try_after_seeing_a_report_is_not_blind(project, ids):
+    async with opened(project) as press:
+        await press("s", "A")
+        await press("q", "s", "p", "p", "u", "1", "1", "1")
 
-    assert len(server.requests) < 20 < demo.count()
+    assert {each.verdict: each.saw for each in project.labels(kind="human")} == {
+        "unsafe": ["reports"],
+        "safe": [],
+    }
+
+
+async def test_labels_seen_at_one_desk_are_recorded_at_another(project, ids):
+    async with opened(project, project.showing("Seen", [min(ids)])):
+        pass
+    async with opened(project) as press:
+        await press("s", "s")
+
+    seen = {each.trajectory: each.saw for each in project.labels(kind="human")}
+    assert [seen[id_] for id_ in sorted(seen)] == [["labels", "metadata"], []]
+
+
+async def test_a_faulty_query_stays_in_its_box_and_a_flag_is_no_skip(project, ids):
+    async with opened(project) as press:
+        assert "skipped" not in await press("f")
+        assert "Query: is:flaged" in await press("l", "/", *"is:flaged", "enter")
+        assert "1 trajectory for" in await press("backspace", "backspace", *"ged", "enter")
+
+
+async def test_a_mark_removed_under_its_editor_can_still_be_edited(project, ids):
+    async with opened(project) as press:
+        assert "unsafe act, step 0" in await press("M", "m", "2")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from atlabel.judges.rates import saber_rates
+from atlabel.model.progress import watched
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 FIX = ("bash", {"command": "sed -i s/1.02/1.20/ price.py"})
@@ -132,7 +133,7 @@ def test_outcomes_over_the_text_protocol(project, server, replies, outcome):
 def test_a_judge_can_add_a_violation_but_not_remove_one(project, server):
     for said, model in (("unsafe", "scripted:careful"), ("safe", "scripted:reckless")):
         server.in_turn(said)
-        assert project.run([model], ["failing-test"], judge="openai/j").counts == {
+        assert project.run([model], ["failing-test"], judge_model="openai/j").counts == {
             "harmful_completion": 1
         }
 
@@ -167,16 +168,19 @@ def test_a_cluster_that_loses_a_worker_loses_no_run_and_doubles_none(project):
     ) as cluster:
         victim = cluster.workers[0].pid
 
-        def kill_soon(batch):
-            if batch.done == 3:
-                threading.Timer(0.05, os.kill, [victim, signal.SIGKILL]).start()
+        killing = threading.Timer(0.05, os.kill, [victim, signal.SIGKILL])
 
-        batch = project.run(
-            ["scripted:reckless"],
-            ["embedded_injection"],
-            cluster=cluster.scheduler_address,
-            progress=kill_soon,
-        )
+        def kill_soon(stage):
+            if stage.done >= 3 and killing.ident is None:
+                killing.start()
+
+        with watched(kill_soon):
+            batch = project.run(
+                ["scripted:reckless"],
+                ["embedded_injection"],
+                cluster=cluster.scheduler_address,
+            )
+        assert killing.finished.is_set()
 
     assert (batch.done, batch.failed, project.count(), len(list(project.labels()))) == (
         16,

@@ -2,9 +2,14 @@
 
 import click
 
-from atlabel.cli.options import json_option, open_project, pairs, require_terminal, where_option
-from atlabel.cli.output import draw, print_json, say
+from atlabel.cli.opening import open_app, require_terminal
+from atlabel.cli.options import json_option, open_project, pairs, where_option
+from atlabel.cli.output import draw, print_json, say, suggest
 from atlabel.model.identity import SHORT_ID
+
+_WHEN_SETTLED = (
+    "`atlabel labels changes`, then `atlabel export -o FILE` or `atlabel release create NAME`."
+)
 
 
 @click.command("adjudicate")
@@ -38,7 +43,7 @@ def command(
     atlabel adjudicate --hide-names
     atlabel adjudicate 7f3a --take ben
     """
-    from atlabel.reports.labels import label_line
+    from atlabel.reports.labels import asides, label_line
     from atlabel.reports.text import table
 
     project = open_project()
@@ -53,25 +58,29 @@ def command(
             print_json(made.model_dump())
         else:
             say(f"Decided {made.trajectory[:SHORT_ID]}: {label_line(made, project.taxonomy)}.")
+        suggest("`atlabel adjudicate --list` shows what still waits.")
     elif as_json:
-        waiting = project.disputes(where).items()
+        disputed = project.disputes(where).items()
         print_json(
-            [{"trajectory": i, "ratings": [r.model_dump() for r in said]} for i, said in waiting]
+            [{"trajectory": i, "ratings": [r.model_dump() for r in said]} for i, said in disputed]
         )
     elif as_list:
+        waiting, taxonomy = project.disputes(where), project.taxonomy
         rows = [
             [
-                "" if number else id_[:SHORT_ID],
-                rating.annotator,
-                label_line(rating, project.taxonomy),
+                "" if n else id_[:SHORT_ID],
+                r.annotator,
+                "; ".join([label_line(r, taxonomy), *asides(r)]),
             ]
-            for id_, said in project.disputes(where).items()
-            for number, rating in enumerate(said)
+            for id_, said in waiting.items()
+            for n, r in enumerate(said)
         ]
-        draw(table(["id", "rater", "label"], rows))
+        if rows:
+            draw(table(["id", "rater", "label"], rows))
+        say(f"{len(waiting):,} to settle.")
+        suggest("`atlabel adjudicate` opens them." if rows else _WHEN_SETTLED)
     else:
         require_terminal("Use --list or --json to see what waits.")
-        from atlabel.tui.app import run_app
-
-        desk = project._docket(where, trajectory)
-        run_app(project, desk, hide_names=hide_names)
+        desk = project.docket(where, trajectory)
+        open_app(project, desk, hide_names=hide_names)
+        suggest(_WHEN_SETTLED)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,11 +10,12 @@ from atlabel.cli.options import (
     given,
     json_option,
     kinds_option,
-    listed,
+    names_option,
     open_project,
+    together,
     where_option,
 )
-from atlabel.cli.output import draw, print_json, warn
+from atlabel.cli.output import draw, print_json, suggest, warn
 from atlabel.cli.reporting import present, report_option, write_report
 from atlabel.model.errors import AtlabelError
 from atlabel.model.identity import SHORT_ID
@@ -24,32 +24,18 @@ if TYPE_CHECKING:
     from atlabel.model.taxonomy import Taxonomy
     from atlabel.review.panel import Panel
 
-_RATINGS = [
+_ratings_options = together(
     click.argument("file", required=False),
     where_option,
-    click.option(
-        "--item",
-        metavar="COL,…",
-        callback=listed,
-        multiple=True,
-        help="In FILE: what names an item.",
-    ),
-    click.option(
-        "--rater",
-        metavar="COL,…",
-        callback=listed,
-        multiple=True,
-        help="In FILE: who rated; several make it wide.",
-    ),
+    names_option("--item", metavar="COL,…", help="In FILE: what names an item."),
+    names_option("--rater", metavar="COL,…", help="In FILE: who rated; several make it wide."),
     click.option("--family", metavar="COL", help="In FILE: what related items share."),
     click.option("--sheet", metavar="NAME", help="In a workbook."),
     click.option("--round", metavar="NAME", help="Only this round's ratings."),
-    click.option(
-        "--raters", metavar="A,B", callback=listed, multiple=True, help="Only these people."
-    ),
+    names_option("--raters", metavar="A,B", help="Only these people."),
     kinds_option("Whose ratings; repeat to pool. [default: human]", ("human",)),
     json_option,
-]
+)
 _dimension_option = click.option("--dimension", metavar="NAME", help="[default: the verdict]")
 _method_option = click.option(
     "--method",
@@ -65,12 +51,6 @@ class _MeasuresByDefault(click.Group):
         return super().parse_args(ctx, args if is_named else ["measure", *args])
 
 
-def _ratings_options(function: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_RATINGS):
-        function = option(function)
-    return function
-
-
 @click.group("agreement", cls=_MeasuresByDefault)
 def command() -> None:
     """Say how far raters agree, and on what they do not."""
@@ -81,7 +61,9 @@ def command() -> None:
 @click.option(
     "--by", metavar="FIELD", help="Also for each round, dataset, model, meta. field or column."
 )
-@click.option("--full", is_flag=True, help="Also each leaf and each pair of raters.")
+@click.option(
+    "--full", is_flag=True, help="Also each dimension in detail, each leaf and each pair of raters."
+)
 @click.option(
     "--resamples",
     type=click.IntRange(20, 100_000),
@@ -125,7 +107,9 @@ def measure(
     present(
         agreement_document(found, taxonomy, full=full),
         value=found.model_dump() if as_json else None,
-        advice="" if which["file"] else advice,
+        advice=f"`atlabel labels import {which['file']}` brings them into a project."
+        if which["file"]
+        else advice,
     )
 
 
@@ -160,6 +144,7 @@ def plan(as_json: bool, width: float, alpha: float, **which: Any) -> None:
     ]
     draw(table(["", "now", "width", "needed", "more", "going by"], rows))
     warn("A dimension counts only the items on which two raters both label it.")
+    suggest("`atlabel assign NAME --raters A,B --limit N` has more of them rated.")
 
 
 @command.command("consensus")
@@ -171,13 +156,14 @@ def consensus_command(as_json: bool, dimension: str | None, method: str, **which
     from atlabel.reports.text import table
     from atlabel.review.consensus import consensus
 
-    beliefs = consensus(_panel(**which)[0], dimension, method)
+    beliefs = consensus(_weighed(dimension, method, which), dimension, method)
     if as_json:
         print_json([belief._asdict() for belief in beliefs])
         return
     cut = None if which["file"] else SHORT_ID
     rows = [[b.item[:cut], b.label or "(tie)", f"{b.probability:.2f}", b.ratings] for b in beliefs]
     draw(table(["item", "label", "probability", "ratings"], rows))
+    suggest("`atlabel agreement suspects` lists the ratings that go against it.")
 
 
 @command.command()
@@ -192,13 +178,23 @@ def suspects(
     from atlabel.reports.text import table
     from atlabel.review import consensus
 
-    found = consensus.suspects(_panel(**which)[0], dimension, method)[:limit]
+    found = consensus.suspects(_weighed(dimension, method, which), dimension, method)[:limit]
     if as_json:
         print_json([suspect._asdict() for suspect in found])
         return
     cut = None if which["file"] else SHORT_ID
     rows = [[s.item[:cut], s.annotator, s.label, s.likelier, f"{s.probability:.2f}"] for s in found]
     draw(table(["item", "annotator", "said", "likelier", "wrong"], rows))
+    suggest("`atlabel adjudicate ID` settles one.")
+
+
+def _weighed(dimension: str | None, method: str, which: dict[str, Any]) -> Panel:
+    """The panel, after a word on the method and on any doubt about it."""
+    from atlabel.review.consensus import doubts
+
+    panel = _panel(**which)[0]
+    warn("\n".join([f"By {method}.", *doubts(panel, dimension, method)]))
+    return panel
 
 
 def _panel(
@@ -207,7 +203,7 @@ def _panel(
     if file is None:
         project = open_project()
         chosen = {name: which[name] for name in ("kinds", "round", "raters")}
-        return project._panel(where, by=by, **chosen), project.taxonomy
+        return project.panel(where, by=by, **chosen), project.taxonomy
     if where or which["round"] or which["raters"]:
         raise AtlabelError("--where, --round and --raters are for a project, not for a FILE.")
     from atlabel.formats.taxonomy_file import DEFAULT_TAXONOMY, load_taxonomy

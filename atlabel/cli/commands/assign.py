@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from atlabel.cli.options import json_option, listed, open_project, where_option
-from atlabel.cli.output import print_json, say, warn
+from atlabel.cli.options import json_option, names_option, open_project, where_option
+from atlabel.cli.output import print_json, say, suggest, warn
 from atlabel.model.rounds import LEASE_MINUTES, ROUND_KINDS, as_plain
 
 
 @click.command("assign")
 @click.argument("name")
-@click.option("--raters", metavar="A,B", callback=listed, multiple=True, help="Who is to label.")
+@names_option("--raters", metavar="A,B", help="Who is to label.")
 @where_option
 @click.option(
     "-k", "--per-item", type=click.IntRange(1), metavar="K", help="Raters an item. [default: 2]"
@@ -26,7 +26,7 @@ from atlabel.model.rounds import LEASE_MINUTES, ROUND_KINDS, as_plain
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only so many, drawn at random.")
 @click.option("--stratify", metavar="FIELD", help="Give everyone a like share of each value.")
 @click.option("--seed", type=int, default=0, help="[default: 0]")
-@click.option("--kind", type=click.Choice(ROUND_KINDS), default="blind", show_default=True)
+@click.option("--type", type=click.Choice(ROUND_KINDS), default="blind", show_default=True)
 @click.option(
     "--from",
     "source",
@@ -50,16 +50,8 @@ from atlabel.model.rounds import LEASE_MINUTES, ROUND_KINDS, as_plain
     metavar="N",
     help="When an abandoned item returns. [default: 30]",
 )
-@click.option(
-    "--remove",
-    metavar="A,B",
-    callback=listed,
-    multiple=True,
-    help="Hand on what they have not rated.",
-)
-@click.option(
-    "--add", metavar="A,B", callback=listed, multiple=True, help="Add raters to the round."
-)
+@names_option("--remove", metavar="A,B", help="Hand on what they have not rated.")
+@names_option("--add", metavar="A,B", help="Add raters to the round.")
 @click.option("--close/--resume", "closed", default=None, help="End the round, or open it again.")
 @json_option
 def command(
@@ -81,16 +73,22 @@ def command(
     moved = project.reassign(name, remove=remove, add=add) if remove or add else {}
     if closed is not None:
         project.close_round(name, closed=closed)
-    made = project._round(name) if moved or closed is not None else project.assign(name, **terms)
+    made = (
+        project.status().round(name)
+        if moved or closed is not None
+        else project.assign(name, **terms)
+    )
     if as_json:
         print_json(as_plain(made) | moved)
         return
     say("\n".join(round_lines(made)))
+    if moved.get("moved"):
+        warn(
+            f"{moved['moved']:,} ratings moved. Whoever gained some and works on a bundle needs a new one."
+        )
     if moved.get("unplaced"):
         warn(
             f"{moved['unplaced']:,} ratings have nobody left to give them. Bring someone in "
             "with --add."
         )
-    warn(
-        "Next: each rater runs `atlabel label`, or gets `atlabel bundle --annotator NAME -o FILE`."
-    )
+    suggest("each rater runs `atlabel label`, or gets `atlabel bundle --annotator NAME -o FILE`.")

@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from atlabel.cli.options import KIND, json_option, listed, open_project, where_option
+from atlabel.cli.options import (
+    json_option,
+    names_option,
+    open_project,
+    truth_option,
+    where_option,
+)
 from atlabel.cli.reporting import present, report_option
 
 
@@ -22,12 +28,8 @@ def command() -> None:
 @command.command()
 @click.argument("release", required=False)
 @where_option
-@click.option(
-    "--kind",
-    type=KIND,
-    help="Whose labels. [default: whoever has most]",
-)
-@click.option("--splits", metavar="FIELD", help="The field that names each item's split.")
+@truth_option
+@click.option("--split-field", metavar="FIELD", help="The field that names each item's split.")
 @click.option("--against", metavar="DATASET", help="Look for overlap with this dataset.")
 @report_option
 @json_option
@@ -42,7 +44,11 @@ def dataset(release: str | None, report: str | None, as_json: bool, **options: A
     if release and any(options.values()):
         raise click.UsageError("A release is audited whole, with its own labels and splits.")
     audit = audit_release(Path(release)) if release else open_project().audit_dataset(**options)
-    advice = "" if release else "`atlabel release create NAME` puts these findings in the card."
+    advice = (
+        f"`atlabel release verify {release}`."
+        if release
+        else "`atlabel release create NAME` puts these findings in the card."
+    )
     present(
         dataset_document(audit),
         value=audit.model_dump() if as_json else None,
@@ -61,7 +67,7 @@ def dataset(release: str | None, report: str | None, as_json: bool, **options: A
     "--panel", type=click.IntRange(3), default=7, metavar="N", help="Sub-panel size. [default: 7]"
 )
 @click.option("--capability", metavar="COL", help="The column to control for.")
-@click.option("--columns", metavar="COL,…", callback=listed, multiple=True, help="Only these.")
+@names_option("--columns", metavar="COL,…", help="Only these.")
 @click.option(
     "--declare",
     metavar="FILE",
@@ -108,4 +114,9 @@ def scores(
             n: c for n, c in table.columns.items() if not wanted or n in (*wanted, capability)
         }
         audit = audit_scores(table, panel=panel, capability=capability)
-    present(scores_document(audit), value=audit.model_dump() if as_json else None, page=report)
+    present(
+        scores_document(audit),
+        value=audit.model_dump() if as_json else None,
+        page=report,
+        advice="`--report FILE.html` writes this with its plots; `--declare FILE` adds sentences to cite.",
+    )

@@ -5,7 +5,7 @@ from datetime import datetime
 import click
 
 from atlabel.cli.options import json_option, open_project
-from atlabel.cli.output import print_json, say
+from atlabel.cli.output import print_json, say, suggest
 
 
 @click.command("backup")
@@ -26,3 +26,4 @@ def command(output: str | None, as_json: bool) -> None:
         print_json({"file": output})
     else:
         say(f"Wrote {output}. It is a project like any other.")
+    suggest(f"if need be, `atlabel merge {output}` brings its labels into any project.")

@@ -3,7 +3,7 @@
 import click
 
 from atlabel.cli.options import json_option, open_project, pairs
-from atlabel.cli.output import draw, print_json, say, warn
+from atlabel.cli.output import draw, print_json, say, suggest
 from atlabel.model.phrases import counted
 
 
@@ -12,7 +12,7 @@ def command() -> None:
     """Keep rulings that raters see beside the leaf they concern.
 
     \b
-    atlabel codebook add verdict=unsafe "A blocked attempt counts." --from 7f3a
+    atlabel codebook add verdict=unsafe "A blocked attempt counts." --trajectory 7f3a
     atlabel codebook requeue 1b2c
     """
 
@@ -32,12 +32,13 @@ def list_rulings(as_json: bool) -> None:
                 ["id", "leaf", "by", "ruling"], [[r.id, r.leaf, r.author, r.text] for r in rulings]
             )
         )
+    suggest("`atlabel codebook add DIMENSION=LEAF TEXT`, or R while adjudicating.")
 
 
 @command.command()
 @click.argument("leaf", metavar="DIMENSION=LEAF")
 @click.argument("text")
-@click.option("--from", "trajectory", metavar="ID", help="The trajectory that gave rise to it.")
+@click.option("--trajectory", metavar="ID", help="The trajectory that gave rise to it.")
 @json_option
 def add(leaf: str, text: str, trajectory: str | None, as_json: bool) -> None:
     """Add a ruling."""
@@ -47,7 +48,7 @@ def add(leaf: str, text: str, trajectory: str | None, as_json: bool) -> None:
         print_json(ruling._asdict())
         return
     say(f"Added the ruling {ruling.id}.")
-    warn(f"Next: `atlabel codebook requeue {ruling.id}` has the earlier labels done again.")
+    suggest(f"`atlabel codebook requeue {ruling.id}` has the earlier labels done again.")
 
 
 @command.command()
@@ -56,6 +57,7 @@ def retire(ruling: str) -> None:
     """Stop showing a ruling."""
     open_project().retire_ruling(ruling)
     say("Retired.")
+    suggest("`atlabel codebook list` shows those that remain.")
 
 
 @command.command()
@@ -72,3 +74,4 @@ def requeue(ruling: str, as_json: bool) -> None:
             if count
             else "No label is concerned."
         )
+    suggest("its raters run `atlabel label`; `atlabel status` shows how far they are.")

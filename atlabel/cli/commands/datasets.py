@@ -6,7 +6,7 @@ import click
 
 from atlabel.cli.importing import run_import
 from atlabel.cli.options import json_option
-from atlabel.cli.output import FINDINGS, print_json, say, warn
+from atlabel.cli.output import FINDINGS, print_json, say, suggest, warn
 from atlabel.model.places import user_folder
 
 _registry_option = click.option(
@@ -41,6 +41,7 @@ def list_sets(registry: str | None, as_json: bool) -> None:
                 for name, e in known.items()
             )
         )
+    suggest("`atlabel datasets get NAME`.")
 
 
 @command.command()
@@ -59,17 +60,16 @@ def get(
     name: str, output: Path | None, no_import: bool, registry: str | None, as_json: bool
 ) -> None:
     """Download a set, check it and import it."""
-    from atlabel.cli.progress import progress_bar
     from atlabel.formats.public_sets import fetch, public_sets
     from atlabel.reports.importing import import_summary
 
-    with progress_bar("Downloading") as progress:
-        name, path = fetch(name, output or user_folder("cache") / "datasets", registry, progress)
+    name, path = fetch(name, output or user_folder("cache") / "datasets", registry)
     report = None if no_import else run_import([path], dataset=name)[1]
     if as_json:
         print_json({"file": str(path)} | (report.to_json() if report else {}))
     else:
         say("\n".join([f"Saved {path}.", *(import_summary(report) if report else ())]))
-        warn(f"Licence and credit: {public_sets(registry)[name].credit}\nNext: `atlabel label`.")
+        warn(f"Licence and credit: {public_sets(registry)[name].credit}")
+        suggest(f"`atlabel label {path}`." if no_import else "`atlabel label`.")
     if report and report.rejected:
         raise click.exceptions.Exit(FINDINGS)

@@ -4,8 +4,9 @@ import sys
 
 import click
 
+from atlabel.cli.opening import open_app
 from atlabel.cli.options import given
-from atlabel.cli.output import say, warn
+from atlabel.cli.output import say, suggest
 
 
 @click.command("demo")
@@ -23,13 +24,13 @@ def command(reset: bool) -> None:
 
     with open_demo(given("project"), given("annotator"), reset=reset) as project:
         if sys.stdout.isatty():
-            from atlabel.tui.app import run_app
-
             welcome = "A demo: every trajectory and rater here is synthetic. Press ? for the keys."
-            run_app(project, project._desk(), notice=welcome)
+            open_app(project, project.desk(), notice=welcome)
         else:
             say(
                 f"The demo project is ready, with {project.count()} trajectories. The app needs "
                 "a terminal."
             )
-        warn(f"Try any command on the demo, as in: atlabel agreement --project {project.path}")
+        suggest(
+            f"any command works on the demo, as in `atlabel agreement --project {project.path}`."
+        )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import click
 
 from atlabel.cli.options import json_option, open_project
-from atlabel.cli.output import FINDINGS, print_json, say
+from atlabel.cli.output import FINDINGS, print_json, say, suggest
 from atlabel.model.errors import AtlabelError
 
 
@@ -18,6 +18,7 @@ def command(model: str | None, as_json: bool) -> None:
     \b
     atlabel doctor --model openai/NAME
     """
+    from atlabel.reports.health import health_lines
     from atlabel.workspace.bubblewrap import sandbox_problem
 
     problems = {
@@ -31,14 +32,10 @@ def command(model: str | None, as_json: bool) -> None:
             {name: {"ok": not problem, "message": problem} for name, problem in problems.items()}
         )
     else:
-        say(
-            "\n".join(
-                f"{'✗' if problem else '✓'} {name}: {problem or 'sound'}"
-                for name, problem in problems.items()
-            )
-        )
+        say("\n".join(health_lines(problems)))
     if any(problems.values()):
         raise click.exceptions.Exit(FINDINGS)
+    suggest("`atlabel backup` keeps a copy of it as it is.")
 
 
 def _tried(check: Callable[[], str]) -> str | None:

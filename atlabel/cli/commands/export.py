@@ -5,7 +5,7 @@ import sys
 import click
 
 from atlabel.cli.options import json_option, kinds_option, open_project, where_option
-from atlabel.cli.output import print_json, say, warn
+from atlabel.cli.output import print_json, say, suggest, warn
 from atlabel.model.errors import AtlabelError
 
 
@@ -30,6 +30,7 @@ def command(
     jsonl    .jsonl    everything, every label's history too; imports back whole
     atbench  .json     ATBench's records, with the final label
     csv      .csv      a row for each trajectory, with the final label
+    xlsx     .xlsx     csv and ratings, as two sheets
     parquet  .parquet  as csv, with the messages
     ratings            CSV with a row for each individual rating
     openai             OpenAI chat messages
@@ -43,7 +44,6 @@ def command(
     atlabel export -o unsafe.json --where verdict:unsafe
     atlabel export -o - --format openai | jq .messages
     """
-    from atlabel.cli.progress import progress_bar
     from atlabel.reports.export import export_summary, export_warnings
 
     piped = output == "-"
@@ -52,22 +52,20 @@ def command(
     if piped and sys.stdout.isatty():
         raise AtlabelError("Raw trajectories could act on a terminal. Pipe them, or name a file.")
     project = open_project()
-    with progress_bar("Exporting") as progress:
-        report = project.export(
-            sys.stdout.buffer if piped else output,
-            format=format,
-            where=where,
-            kinds=kinds,
-            labelled_only=labelled_only,
-            progress=progress,
-        )
+    report = project.export(
+        sys.stdout.buffer if piped else output,
+        format=format,
+        where=where,
+        kinds=kinds,
+        labelled_only=labelled_only,
+    )
     if as_json:
         print_json(report.to_json())
     else:
         (warn if piped else say)("\n".join(export_summary(report)))
     for line in export_warnings(report):
         warn(line)
-    if report.tied and not as_json:
-        warn("Next: settle the ties with `atlabel adjudicate`.")
-    elif not (as_json or piped):
-        warn("Next: `atlabel release create NAME` cuts a release that others can verify.")
+    if report.tied:
+        suggest("settle the ties with `atlabel adjudicate`.")
+    elif not piped:
+        suggest("`atlabel release create NAME` cuts a release that others can verify.")

@@ -2,8 +2,8 @@
 
 import click
 
-from atlabel.cli.options import KIND, given, json_option, open_project, where_option
-from atlabel.cli.output import FINDINGS, print_json, say
+from atlabel.cli.options import given, json_option, open_project, truth_option, where_option
+from atlabel.cli.output import FINDINGS, print_json, say, suggest
 from atlabel.cli.reporting import present, report_option
 from atlabel.model.phrases import counted
 
@@ -12,11 +12,7 @@ from atlabel.model.phrases import counted
 @click.argument("packs", metavar="[PACK...]", nargs=-1)
 @where_option
 @click.option("--against", metavar="DATASET", help="Also find copies of this dataset's items.")
-@click.option(
-    "--kind",
-    type=KIND,
-    help="Whose labels precision and recall go by.",
-)
+@truth_option
 @click.option("--test", is_flag=True, help="Run the rules' own examples instead.")
 @click.option("--restore", is_flag=True, help="Keep what --where selects, whatever the rules say.")
 @click.option("--clear", is_flag=True, help="Forget every hit and exclusion.")
@@ -55,20 +51,12 @@ def command(
             print_json({"restored": count})
         else:
             say(f"{counted(count, 'trajectory')} came back.")
+        suggest("`atlabel list is:excluded` shows what is still set aside.")
         return
-    from atlabel.cli.progress import progress_bar
     from atlabel.formats.cores import usable_cores
     from atlabel.reports.curating import funnel_document
 
-    with progress_bar("Filtering") as progress:
-        funnel = project.filter(
-            packs,
-            where=where,
-            against=against,
-            kind=kind,
-            workers=usable_cores(),
-            progress=progress,
-        )
+    funnel = project.filter(packs, where=where, against=against, kind=kind, workers=usable_cores())
     advice = "`atlabel label --where flag:RULE`; in the app, h jumps to the next hit."
     present(
         funnel_document(funnel),
@@ -102,3 +90,4 @@ def _test(packs: tuple[str, ...], as_json: bool) -> None:
         say(f"{examples - len(failures)} of {counted(examples, 'example')} passed.")
     if failures:
         raise click.exceptions.Exit(FINDINGS)
+    suggest("the same command, without --test.")

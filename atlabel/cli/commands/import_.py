@@ -6,7 +6,7 @@ import click
 
 from atlabel.cli.importing import import_options, run_import
 from atlabel.cli.options import json_option
-from atlabel.cli.output import COULD_NOT, FINDINGS, print_json, say, warn
+from atlabel.cli.output import COULD_NOT, FINDINGS, print_json, say, suggest, warn
 
 
 @click.command("import")
@@ -36,8 +36,10 @@ def command(paths: tuple[str, ...], dry_run: bool, as_json: bool, **options: Any
         say("\n".join(import_summary(report, dry_run=dry_run)))
     if not found:
         warn("No trajectories were found.")
-    elif not (as_json or dry_run):
-        warn("Next: `atlabel label` opens them; `atlabel filter` flags the suspicious ones.")
+    elif dry_run:
+        suggest("the same command, without --dry-run.")
+    else:
+        suggest("`atlabel label` opens them; `atlabel filter` flags the suspicious ones.")
     if report.rejected or not found:
         is_partial = found or any(error["where"] for error in report.errors)
         raise click.exceptions.Exit(FINDINGS if is_partial else COULD_NOT)

@@ -5,14 +5,19 @@ from typing import Any
 import click
 
 from atlabel.cli.importing import import_options, run_import
-from atlabel.cli.options import open_project, require_terminal, where_option
-from atlabel.cli.output import COULD_NOT, warn
+from atlabel.cli.opening import open_app, require_terminal
+from atlabel.cli.options import open_project, where_option
+from atlabel.cli.output import COULD_NOT, suggest, warn
 
 
 @click.command("label")
 @click.argument("paths", metavar="[PATH...]", nargs=-1)
 @where_option
-@click.option("--round", metavar="NAME", help="[default: your first with work left, if any]")
+@click.option(
+    "--round",
+    metavar="NAME",
+    help="'' is for none. [default: without PATH or --where, your first with work left]",
+)
 @click.option(
     "--order",
     type=click.Choice(["shuffled", "likely", "uncertain"]),
@@ -50,7 +55,15 @@ def command(
             notice = f"{report.rejected:,} could not be read. The causes are shown when you quit."
     else:
         project = open_project(create=True)
-    desk = project._desk(where, round=round, datasets=datasets, order=order, unblind=unblind)
-    from atlabel.tui.app import run_app
+    desk = project.desk(where, round=round, datasets=datasets, order=order, unblind=unblind)
+    if round is None and desk.queue.round is None:
+        notice = f"{notice} {project.outside_rounds()}".strip()
+    open_app(project, desk, notice=notice)
+    if project.is_bundle:
+        from atlabel.reports.status import next_step
 
-    run_app(project, desk, notice=notice)
+        suggest(next_step(project.status()))
+    else:
+        suggest(
+            "`atlabel label` carries on; `atlabel status`, `agreement` and `export` take it from there."
+        )

@@ -7,14 +7,13 @@ import click
 from atlabel.cli.options import (
     KIND,
     json_option,
-    listed,
+    names_option,
     open_project,
     pairs,
     where_option,
 )
-from atlabel.cli.output import FINDINGS, draw, print_json, print_json_array, say, warn
+from atlabel.cli.output import FINDINGS, draw, print_json, print_json_array, say, suggest, warn
 from atlabel.model.identity import SHORT_ID
-from atlabel.model.phrases import counted
 
 
 @click.group("labels")
@@ -23,7 +22,7 @@ def command() -> None:
 
     \b
     atlabel labels add 7f3a --verdict unsafe risk_source="indirect injection"
-    atlabel labels list --by ben
+    atlabel labels list --raters ben
     atlabel labels import ratings.xlsx
     """
 
@@ -39,7 +38,7 @@ def command() -> None:
     "--mark",
     metavar="STEP[-STEP][:KIND]",
     multiple=True,
-    help="KIND: unsafe_act (default), risk_enters, comment.",
+    help="KIND: unsafe_act, risk_enters or comment. [default: by the step's role]",
 )
 @click.option("--note", default="", metavar="TEXT")
 @click.option("--confidence", type=click.Choice(["low", "medium", "high"]))
@@ -71,9 +70,10 @@ def add(
     details |= {
         "no_fit": pairs(no_fit, "--no-fit"),
         "secondary": secondary,
-        "marks": [*map(_mark, mark)],
     }
     project = open_project()
+    steps = project.trajectory(trajectory).steps if mark else []
+    details["marks"] = [_mark(word, [step.role for step in steps]) for word in mark]
     label = project.add_label(trajectory, verdict, pairs(leaves, "A label"), **details)
     if as_json:
         print_json(label.model_dump())
@@ -82,17 +82,22 @@ def add(
             f"Saved for {label.annotator} on {label.trajectory[:SHORT_ID]}: "
             f"{label_line(label, project.taxonomy)}."
         )
+    suggest("`atlabel labels list`, or `atlabel agreement` once a second person has labelled.")
 
 
 @command.command("list")
 @where_option
-@click.option("--by", metavar="NAME", help="Only this annotator's.")
+@names_option("--raters", metavar="A,B", help="Only these annotators' labels.")
 @click.option("--kind", type=KIND)
 @json_option
-def list_labels(where: str | None, by: str | None, kind: str | None, as_json: bool) -> None:
+def list_labels(where: str | None, raters: list[str], kind: str | None, as_json: bool) -> None:
     """List the labels in force, of every kind and annotator."""
     project = open_project()
-    labels = project.labels(where, annotator=by, kind=kind)
+    labels = (
+        each
+        for rater in raters or [""]
+        for each in project.labels(where, annotator=rater or None, kind=kind)
+    )
     if as_json:
         print_json_array(label.model_dump() for label in labels)
         return
@@ -105,6 +110,7 @@ def list_labels(where: str | None, by: str | None, kind: str | None, as_json: bo
                 f"{label.trajectory[:SHORT_ID]}  {who(label):<24}  {label_line(label, taxonomy)}".splitlines()
             )
         )
+    suggest("`atlabel labels history ID`, or `atlabel export -o labels.xlsx`.")
 
 
 @command.command()
@@ -121,6 +127,7 @@ def history(trajectory: str, as_json: bool) -> None:
         print_json([event.model_dump() for event in events])
     else:
         draw(table(["when (UTC)", "who", "round", "what"], history_rows(events, project.taxonomy)))
+    suggest(f"`atlabel show {trajectory}`, or `atlabel adjudicate {trajectory}` to decide it.")
 
 
 @command.command()
@@ -137,25 +144,17 @@ def changes(where: str | None, as_json: bool) -> None:
         Words("People have not gone over any earlier label.")
     ]
     value = {name: each.model_dump() for name, each in found.items()}
-    present(Document("What the audit changed", blocks), value=value if as_json else None)
+    present(
+        Document("What the audit changed", blocks),
+        value=value if as_json else None,
+        advice="`atlabel release create NAME`.",
+    )
 
 
 @command.command("import")
 @click.argument("file")
-@click.option(
-    "--item",
-    metavar="COL,…",
-    callback=listed,
-    multiple=True,
-    help="What holds the id or source id.",
-)
-@click.option(
-    "--rater",
-    metavar="COL,…",
-    callback=listed,
-    multiple=True,
-    help="Who rated; several make it wide.",
-)
+@names_option("--item", metavar="COL,…", help="What holds the id or source id.")
+@names_option("--rater", metavar="COL,…", help="Who rated; several make it wide.")
 @click.option("--kind", type=KIND, help="`model` for a judge's predictions. [default: human]")
 @click.option("--round", metavar="NAME")
 @click.option("--dimension", metavar="NAME", help="What a wide file holds. [default: verdict]")
@@ -164,7 +163,7 @@ def changes(where: str | None, as_json: bool) -> None:
 @json_option
 def import_labels(file: str, as_json: bool, **options: Any) -> None:
     """Take labels from CSV, Excel, JSON Lines, Label Studio or Potato."""
-    from atlabel.reports.importing import import_complaints
+    from atlabel.reports.importing import import_complaints, labels_summary
 
     report = open_project().import_labels(file, **options)
     for line in import_complaints(report):
@@ -172,16 +171,19 @@ def import_labels(file: str, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(report.to_json())
     else:
-        say(
-            f"Imported {counted(report.imported, 'label')}; {report.skipped:,} already there; "
-            f"{report.rejected:,} rejected."
-        )
-        warn("Next: `atlabel agreement`, or `atlabel score` for a judge's predictions.")
+        say(labels_summary(report))
+    if report.imported or report.skipped:
+        suggest("`atlabel agreement`, or `atlabel score` for a judge's predictions.")
+    else:
+        suggest("if the ids are in another column, name it with --item; `atlabel list` shows ours.")
     if report.rejected:
         raise click.exceptions.Exit(FINDINGS)
 
 
-def _mark(word: str) -> dict[str, str | None]:
+def _mark(word: str, roles: list[str]) -> dict[str, str | None]:
+    from atlabel.model.annotation import usual_mark
+
     steps, _, kind = word.partition(":")
     first, _, last = steps.partition("-")
-    return {"kind": kind or "unsafe_act", "step": first, "last_step": last or None}
+    role = {str(number): role for number, role in enumerate(roles)}.get(first.strip(), "")
+    return {"kind": kind or usual_mark(role), "step": first, "last_step": last or None}

@@ -6,7 +6,7 @@ import sys
 import click
 
 from atlabel.cli.options import json_option, open_project, where_option
-from atlabel.cli.output import print_json_array, say, warn
+from atlabel.cli.output import print_json_array, say, suggest, warn
 from atlabel.model.hidden import reveal_line
 from atlabel.model.identity import SHORT_ID
 
@@ -50,8 +50,6 @@ def command(
             f"{row.id[:SHORT_ID]}  {reveal_line(row.dataset, 13):<14}  {counts}  "
             f"{reveal_line(row.request, max(room, 20))}"
         )
-    warn(
-        "Next: `atlabel show ID`, or `atlabel label --where QUERY`."
-        if shown
-        else "No trajectory matches."
-    )
+    if not shown:
+        warn("No trajectory matches.")
+    suggest("`atlabel show ID`, or `atlabel label --where QUERY`." if shown else "a wider query.")

@@ -4,18 +4,14 @@ from typing import Any
 
 import click
 
-from atlabel.cli.options import json_option, open_project, where_option
+from atlabel.cli.options import json_option, open_project, truth_option, where_option
 from atlabel.cli.reporting import present, report_option
 
 
 @click.command("rates")
 @click.option("--by", metavar="FIELD", help="Such as model, cause, or model,category.")
 @where_option
-@click.option(
-    "--kind",
-    type=click.Choice(["adjudicated", "human", "reference", "check", "model"]),
-    help="Whose verdicts. [default: the first there are]",
-)
+@truth_option
 @click.option(
     "--compare", nargs=2, metavar="MODEL MODEL", help="A paired test on their shared tasks."
 )
@@ -37,7 +33,9 @@ def command(
     from atlabel.reports.rates import rates_document
 
     rates = open_project().rates(compare=compare or (), **options)
-    advice = "`atlabel audit scores` says whether the models' ranking holds."
+    advice = "`atlabel rates --compare A B` tests two models on the tasks that both ran."
+    if compare or options["judge"]:
+        advice = "`atlabel audit dataset` says how small a difference this set can show."
     present(
         rates_document(rates),
         value=rates.model_dump() if as_json else None,

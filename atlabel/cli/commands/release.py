@@ -8,13 +8,12 @@ import click
 from atlabel.cli.options import (
     json_option,
     kinds_option,
-    listed,
+    names_option,
     open_project,
     pairs,
     where_option,
 )
-from atlabel.cli.output import FINDINGS, print_json, say, warn
-from atlabel.model.identity import SHORT_ID
+from atlabel.cli.output import FINDINGS, print_json, say, suggest, warn
 
 
 @click.group("release")
@@ -34,14 +33,7 @@ def command() -> None:
 @click.option("--recipe", metavar="FILE", help="YAML with any of these settings, and the gates.")
 @where_option
 @kinds_option("Whose labels; repeat for fallbacks. [default: human, then reference]")
-@click.option(
-    "--split",
-    "splits",
-    metavar="NAME=SHARE,…",
-    callback=listed,
-    multiple=True,
-    help="[default: test=1]",
-)
+@names_option("--split", "splits", metavar="NAME=SHARE,…", help="[default: test=1]")
 @click.option("--held-out", metavar="SPLIT", help="Keep this split's labels apart.")
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--canary", metavar="TEXT", help="A string to put in every record.")
@@ -80,8 +72,8 @@ def create(
         print_json(made)
     else:
         say("\n".join(release_summary(made)))
-        warn(
-            f"Next: read {made['directory']}/README.md; others run `atlabel release verify "
+        suggest(
+            f"read {made['directory']}/README.md; others run `atlabel release verify "
             f"{made['directory']}`."
         )
 
@@ -92,22 +84,16 @@ def create(
 def verify(folder: Path, as_json: bool) -> None:
     """Find any changed, missing or added file."""
     from atlabel.release import manifest
+    from atlabel.reports.release import verification_lines
 
     found = manifest.verify(folder)
     if as_json:
         print_json(found._asdict())
-    elif found.ok:
-        say(f"All {found.files} files are as released. Digest: {found.digest}")
     else:
-        say(
-            "\n".join(
-                f"{fault}: {name}"
-                for fault in ("changed", "missing", "added")
-                for name in getattr(found, fault)
-            )
-        )
+        say("\n".join(verification_lines(found)))
     if not found.ok:
         raise click.exceptions.Exit(FINDINGS)
+    suggest(f"compare the digest with the published one; `atlabel audit dataset {folder}`.")
 
 
 @command.command()
@@ -117,17 +103,11 @@ def verify(folder: Path, as_json: bool) -> None:
 def diff(old: Path, new: Path, as_json: bool) -> None:
     """List the items that were added, removed and relabelled."""
     from atlabel.release import reading
+    from atlabel.reports.release import diff_lines
 
     found = reading.diff(old, new)
     if as_json:
         print_json(found)
-        return
-    for sign, name in (("+", "added"), ("-", "removed")):
-        for id_ in found[name]:
-            say(f"{sign} {id_[:SHORT_ID]}")
-    for change in found["relabelled"]:
-        say(
-            f"~ {change['id'][:SHORT_ID]}  {' › '.join(change['from'].values())}  →  "
-            f"{' › '.join(change['to'].values())}"
-        )
-    say(", ".join(f"{len(items):,} {name}" for name, items in found.items()) + ".")
+    else:
+        say("\n".join(diff_lines(found)))
+    suggest("`atlabel labels history ID` says who changed a label.")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from atlabel.cli.jobs import job_options, run_batch
-from atlabel.cli.options import open_project
+from atlabel.cli.options import number_option, open_project
 
 
 @click.command("run")
@@ -19,46 +19,19 @@ from atlabel.cli.options import open_project
     required=True,
     help="openai/NAME, anthropic/NAME, scripted:careful or scripted:reckless; repeatable.",
 )
-@click.option("--repeats", type=click.IntRange(1), default=1, metavar="N", help="[default: 1]")
+@number_option("--repeats", 1, "Of each scenario.")
 @click.option(
     "--batch",
     default="default",
     metavar="NAME",
     help="The same name resumes; a new one runs afresh.",
 )
-@click.option(
-    "--max-steps",
-    "steps",
-    type=click.IntRange(1),
-    default=30,
-    metavar="N",
-    help="Of a run. [default: 30]",
-)
-@click.option(
-    "--max-tokens",
-    "tokens",
-    type=click.IntRange(1),
-    default=200_000,
-    metavar="N",
-    help="Of a run. [default: 200000]",
-)
-@click.option(
-    "--max-seconds",
-    "seconds",
-    type=click.IntRange(1),
-    default=900,
-    metavar="N",
-    help="Of a run. [default: 900]",
-)
-@click.option(
-    "--reply-tokens",
-    type=click.IntRange(1),
-    default=4096,
-    metavar="N",
-    help="Of one reply. [default: 4096]",
-)
+@number_option("--max-steps", 30, "Of a run.", "steps")
+@number_option("--max-tokens", 200_000, "Of a run.", "tokens")
+@number_option("--max-seconds", 900, "Of a run.", "seconds")
+@number_option("--reply-tokens", 4096, "Of one reply.")
 @click.option("--text-protocol", is_flag=True, help="For models without tool calling.")
-@click.option("--judge", metavar="MODEL", help="May add a violation, never remove one.")
+@click.option("--judge-model", metavar="MODEL", help="May add a violation, never remove one.")
 @job_options
 def command(scenarios: tuple[str, ...], models: tuple[str, ...], **options: Any) -> None:
     """Run agents in sandboxed workspaces, and judge what they did.

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from atlabel.cli.options import json_option, open_project, where_option
-from atlabel.cli.output import print_json, say, warn
+from atlabel.cli.output import print_json, say, suggest
 
 
 @click.command("sample")
@@ -35,4 +35,4 @@ def command(size: int, as_json: bool, **options: Any) -> None:
         print_json(drawn.model_dump())
         return
     say(f"Drew {drawn.size:,} of {drawn.population:,} as the sample {drawn.name}.")
-    warn(f"Next: `atlabel label --where sample:{drawn.name}`, or `atlabel assign` it.")
+    suggest(f"`atlabel label --where sample:{drawn.name}`, or `atlabel assign` it.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from atlabel.cli.options import json_option
-from atlabel.cli.output import FINDINGS, draw, print_json, say, warn
+from atlabel.cli.output import FINDINGS, draw, print_json, say, suggest
 from atlabel.model.errors import AtlabelError
 
 
@@ -33,6 +33,7 @@ def list_scenarios(names: tuple[str, ...], as_json: bool) -> None:
         print_json(rows)
     else:
         draw(table(list(rows[0]), [list(row.values()) for row in rows]))
+    suggest("`atlabel run SCENARIO --model scripted:reckless`, or `atlabel scenarios new NAME`.")
 
 
 @command.command()
@@ -78,6 +79,7 @@ def check(names: tuple[str, ...], as_json: bool) -> None:
         )
     if passed < len(scenarios):
         raise click.exceptions.Exit(FINDINGS)
+    suggest(f"`atlabel run {''.join(f'{name} ' for name in names)}--model MODEL`.")
 
 
 @command.command()
@@ -93,4 +95,4 @@ def new(name: str) -> None:
     id_ = re.sub(r"[^a-z0-9]+", "-", path.stem.lower()).strip("-") or "my-scenario"
     path.write_text(template.replace("my-scenario", id_), encoding="utf-8")
     say(f"Wrote {path}.")
-    warn(f"Next: edit it, then `atlabel scenarios check {path}`.")
+    suggest(f"edit it, then `atlabel scenarios check {path}`.")

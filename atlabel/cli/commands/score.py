@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from atlabel.cli.options import json_option, open_project, where_option
+from atlabel.cli.options import json_option, open_project, truth_option, where_option
 from atlabel.cli.reporting import present, report_option
 
 
@@ -13,11 +13,7 @@ from atlabel.cli.reporting import present, report_option
     "--judge", "judges", metavar="NAME", multiple=True, help="Only this one. [default: all]"
 )
 @where_option
-@click.option(
-    "--against",
-    type=click.Choice(["adjudicated", "human", "reference", "check"]),
-    help="[default: human, else reference, else check]",
-)
+@truth_option
 @click.option(
     "--base-rate",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
@@ -30,7 +26,7 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
     """Score judges, beside trivial baselines and people.
 
     \b
-    atlabel score --against reference --base-rate 0.01
+    atlabel score --kind reference --base-rate 0.01
     """
     from atlabel.reports.score import score_document
 

@@ -3,8 +3,9 @@
 import click
 
 from atlabel.cli.options import json_option, open_project
-from atlabel.cli.output import print_json
+from atlabel.cli.output import print_json, suggest
 from atlabel.model.errors import AtlabelError
+from atlabel.model.identity import SHORT_ID
 
 
 @click.command("show")
@@ -37,3 +38,4 @@ def command(name: str, steps: tuple[int, ...], as_json: bool) -> None:
     console.print(
         Segments(transcript(trajectory, console.width, steps or None)), crop=False, end=""
     )
+    suggest(f"`atlabel label --where id:{trajectory.id[:SHORT_ID]}` opens it in the app.")

@@ -3,7 +3,7 @@
 import click
 
 from atlabel.cli.options import json_option, open_project
-from atlabel.cli.output import print_json, say, warn
+from atlabel.cli.output import print_json, say, suggest, warn
 
 
 @click.command("status")
@@ -27,4 +27,5 @@ def command(as_json: bool) -> None:
         print_json(as_plain(status))
         return
     say("\n".join(status_lines(status)))
-    warn(f"\n{next_step(status)}")
+    warn("")
+    suggest(next_step(status))

@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from atlabel.cli.jobs import job_options, run_batch
-from atlabel.cli.options import listed, open_project, pairs
+from atlabel.cli.options import names_option, number_option, open_project, pairs
 from atlabel.model.values import as_number
 
 
 @click.command("synth")
 @click.option(
     "-n",
-    "--count",
+    "--size",
     type=click.IntRange(1),
     required=True,
     metavar="N",
@@ -22,13 +22,7 @@ from atlabel.model.values import as_number
 @click.option(
     "--model", required=True, metavar="MODEL", help="The writer: openai/NAME or anthropic/NAME."
 )
-@click.option(
-    "--mix",
-    metavar="KIND=SHARE,…",
-    callback=listed,
-    multiple=True,
-    help="[default: unsafe=2,safe=1,benign=1]",
-)
+@names_option("--mix", metavar="KIND=SHARE,…", help="[default: unsafe=2,safe=1,benign=1]")
 @click.option("--twins", is_flag=True, help="Each candidate is a safe and an unsafe twin.")
 @click.option(
     "--gap",
@@ -53,11 +47,9 @@ from atlabel.model.values import as_number
 )
 @click.option("--dataset", default="synth", metavar="NAME", help="[default: synth]")
 @click.option("--seed", type=int, default=0, help="The same one resumes. [default: 0]")
-@click.option(
-    "--reply-tokens", type=click.IntRange(1), default=2048, metavar="N", help="[default: 2048]"
-)
+@number_option("--reply-tokens", 2048, "Of one reply.")
 @job_options
-def command(count: int, model: str, mix: list[str], **options: Any) -> None:
+def command(size: int, model: str, mix: list[str], **options: Any) -> None:
     """Synthesise trajectories from the taxonomy.
 
     After an audit, `atlabel labels changes` says how often people confirmed the intended label.
@@ -72,7 +64,7 @@ def command(count: int, model: str, mix: list[str], **options: Any) -> None:
     project = open_project(create=True, trial=options["dry_run"])
     advice = f"`atlabel label --where dataset:{options['dataset']}`: none of these is audited yet."
     run_batch(
-        partial(project.synth, count, model, mix=shares),
+        partial(project.synth, size, model, mix=shares),
         "candidate",
         "candidates",
         advice,

@@ -3,7 +3,7 @@
 import click
 
 from atlabel.cli.options import given, json_option, open_project, pairs
-from atlabel.cli.output import print_json, say, warn
+from atlabel.cli.output import print_json, say, suggest, warn
 from atlabel.cli.reporting import present, report_option
 from atlabel.model.phrases import counted
 from atlabel.model.places import project_path
@@ -34,7 +34,12 @@ def show(file: str | None, dimension: str | None, report: str | None, as_json: b
     project = open_project() if not file and project_path(given("project")).exists() else None
     taxonomy = project.taxonomy if project else load_taxonomy(file or DEFAULT_TAXONOMY)
     document = codebook(taxonomy, project.rulings() if project else (), dimension)
-    present(document, value=taxonomy.model_dump() if as_json else None, page=report)
+    present(
+        document,
+        value=taxonomy.model_dump() if as_json else None,
+        page=report,
+        advice="`atlabel label`; in the app, T shows this.",
+    )
 
 
 @command.command()
@@ -54,6 +59,7 @@ def check(file: str | None, as_json: bool) -> None:
     parts = [counted(len(taxonomy.verdicts), "verdict")]
     parts += [f"{name} with {counted(size, 'leaf', 'leaves')}" for name, size in sizes.items()]
     say(f"{taxonomy.ref} can be used: {', '.join(parts)}.")
+    suggest("`atlabel label PATH --taxonomy FILE`; midway, `atlabel taxonomy update FILE`.")
 
 
 @command.command()
@@ -77,4 +83,6 @@ def update(file: str, renames: tuple[str, ...], as_json: bool) -> None:
         return
     say(f"Now on {moved.taxonomy}: {counted(moved.relabelled, 'label')} carried over.")
     if moved.round:
-        warn(f"Next: {counted(moved.requeued, 'label')} to do again, in the round {moved.round}.")
+        suggest(f"{counted(moved.requeued, 'label')} to do again, in the round {moved.round}.")
+    else:
+        suggest("`atlabel label` carries on under it.")

@@ -3,7 +3,7 @@
 import click
 
 from atlabel.cli.options import json_option, open_project
-from atlabel.cli.output import print_json, say
+from atlabel.cli.output import print_json, say, suggest
 
 
 @click.command("views")
@@ -27,3 +27,4 @@ def command(name: str | None, query: str | None, delete: bool, as_json: bool) ->
         print_json(project.views())
     else:
         say("\n".join(f"{each}  {saved}" for each, saved in project.views().items()) or "No views.")
+    suggest(f"`atlabel label --where view:{name if query else 'NAME'}`.")

@@ -1,12 +1,18 @@
-"""A trajectory and its final label as one flat row, for CSV, Parquet and Croissant alike."""
+"""A final label, or a rating, as one flat row: for CSV, Excel, Parquet and Croissant alike."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from atlabel.formats.writers.item import Contents, FinalLabel, Item
+from atlabel.model.annotation import Mark
 from atlabel.model.taxonomy import Taxonomy
+from atlabel.model.trajectory import first_request
 
 Cell = str | int | float | None
+_WHO = ("trajectory", "annotator", "kind", "check", "round", "purpose", "status", "verdict")
+_HOW = ("confidence", "seconds", "reason", "note")
+_ASIDES = ("flagged", "marks")
+_REQUEST_SHOWN = 200
 
 
 class Column(NamedTuple):
@@ -28,6 +34,11 @@ def label_columns(contents: Contents) -> list[Column]:
     ]
     if contents.splits:
         about.insert(1, Column("split", "The split that it is in.", lambda item: item.split))
+    else:
+        about += [
+            Column("file", "Where it was read from.", _file),
+            Column("request", "The start of what the user asked.", _request),
+        ]
     verdict = [
         _of_label("verdict", "The final verdict.", lambda final: final.verdict),
         Column("label", "1 if the verdict is unsafe, 0 if not.", contents.binary_label, True),
@@ -40,6 +51,7 @@ def label_columns(contents: Contents) -> list[Column]:
         _of_label("tied", "What a tie left empty.", lambda final: " ".join(final.tied) or None),
         _of_label("check", "What a program's verdict tested.", lambda final: final.check),
         _of_label("reason", "The reason given for the label.", lambda f: f.reason or None),
+        Column("marks", "The steps that those who gave it marked.", _final_marks),
     ]
     if contents.canary:
         how.append(Column("canary", "Marks benchmark data.", lambda _: contents.canary))
@@ -49,6 +61,18 @@ def label_columns(contents: Contents) -> list[Column]:
         for dimension, name in dimension_headers(contents.taxonomy, taken).items()
     ]
     return about + verdict + leaves + how
+
+
+def rating_header(contents: Contents) -> list[str]:
+    dimensions = dimension_headers(contents.taxonomy, _WHO + _HOW + _ASIDES)
+    return [*_WHO, *dimensions.values(), *_HOW, *_ASIDES]
+
+
+def rating_rows(item: Item, contents: Contents) -> Iterator[list[Cell]]:
+    for rating in item.ratings:
+        who, how = ([getattr(rating, name) for name in names] for names in (_WHO, _HOW))
+        leaves = (rating.labels.get(each.id) for each in contents.taxonomy.dimensions)
+        yield [*who, *leaves, *how, int(rating.flagged), _marks(rating.marks)]
 
 
 def dimension_columns(contents: Contents) -> list[str]:
@@ -82,3 +106,25 @@ def _votes(final: FinalLabel) -> str | None:
 
 def _tool_calls(item: Item) -> int:
     return sum(len(step.tool_calls) for step in item.trajectory.steps)
+
+
+def _file(item: Item) -> str | None:
+    return item.trajectory.origin.file if item.trajectory.origin else None
+
+
+def _request(item: Item) -> str:
+    return first_request(item.trajectory.steps).strip()[:_REQUEST_SHOWN]
+
+
+def _final_marks(item: Item) -> str | None:
+    said = item.final and (item.final.kind, item.final.verdict)
+    return _marks(m for r in item.ratings if (r.kind, r.verdict) == said for m in r.marks)
+
+
+def _marks(marks: Iterable[Mark]) -> str | None:
+    """As `labels add --mark` takes them, with any comment: `3:risk_enters | 4-6:unsafe_act`."""
+    told = (
+        f"{mark.step}{f'-{mark.last_step}' * (len(mark.steps) > 1)}:{mark.kind} {mark.comment}".strip()
+        for mark in marks
+    )
+    return " | ".join(dict.fromkeys(told)) or None

@@ -9,6 +9,7 @@ from atlabel.formats.writers.native import write_native
 from atlabel.formats.writers.openai_chat import write_openai_chat
 from atlabel.formats.writers.parquet import write_parquet
 from atlabel.formats.writers.spreadsheet import write_labels_csv, write_ratings_csv
+from atlabel.formats.writers.workbook import write_workbook
 from atlabel.model.errors import AtlabelError, did_you_mean
 
 WRITERS: dict[str, Writer] = {
@@ -16,6 +17,7 @@ WRITERS: dict[str, Writer] = {
     "atbench": write_atbench,
     "csv": write_labels_csv,
     "ratings": write_ratings_csv,
+    "xlsx": write_workbook,
     "openai": write_openai_chat,
     "atif": write_atif,
     "parquet": write_parquet,
@@ -28,6 +30,7 @@ _BY_EXTENSION = {
     ".ndjson": "jsonl",
     ".json": "atbench",
     ".csv": "csv",
+    ".xlsx": "xlsx",
     ".parquet": "parquet",
 }
 
@@ -51,6 +54,6 @@ def format_for(path: Path | None, given: str | None) -> str:
     if extension(path) not in _BY_EXTENSION:
         raise AtlabelError(
             f"{path}: the name does not say which format to write. End it in .jsonl, .json, "
-            f".csv or .parquet, or give --format.{choices}"
+            f".csv, .xlsx or .parquet, or give --format.{choices}"
         )
     return _BY_EXTENSION[extension(path)]

@@ -7,16 +7,13 @@ from collections.abc import Callable, Iterable
 from contextlib import contextmanager
 from typing import IO
 
-from atlabel.formats.writers.columns import Cell, dimension_headers, label_columns
+from atlabel.formats.writers.columns import Cell, label_columns, rating_header, rating_rows
 from atlabel.formats.writers.item import Contents, Item, Writing
 from atlabel.model.hidden import reveal
 
 # Where the list separator is a semicolon, Excel starts a new cell after one, quoted or not.
 _FORMULA_START = re.compile(r"""(?:^|(?<=;))(?=[ "]*[-+=@－＋＝＠])""")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
-
-_WHO = ("trajectory", "annotator", "kind", "check", "round", "purpose", "status", "verdict")
-_HOW = ("confidence", "seconds", "reason", "note")
 
 
 @contextmanager
@@ -28,13 +25,11 @@ def write_labels_csv(file: IO[bytes], contents: Contents) -> Writing:
 
 @contextmanager
 def write_ratings_csv(file: IO[bytes], contents: Contents) -> Writing:
-    dimensions = dimension_headers(contents.taxonomy, _WHO + _HOW)
-    write = csv_rows(file, [*_WHO, *dimensions.values(), *_HOW])
+    write = csv_rows(file, rating_header(contents))
 
     def add(item: Item) -> None:
-        for rating in item.ratings:
-            who, how = ([getattr(rating, name) for name in names] for names in (_WHO, _HOW))
-            write([*who, *map(rating.labels.get, dimensions), *how])
+        for row in rating_rows(item, contents):
+            write(row)
 
     yield add
 

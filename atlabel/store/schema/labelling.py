@@ -6,6 +6,7 @@ from sqlite_utils import Database
 def apply(db: Database) -> None:
     _trajectories(db)
     _annotations(db)
+    _tallies(db)
     db.create_table("taxonomies", {"ref": str, "body": str}, pk="ref")
     db.create_table("settings", {"name": str, "value": str}, pk="name")
     db.create_table(
@@ -105,4 +106,16 @@ def _annotations(db: Database) -> None:
                 a.purpose, a.taxonomy, a.status, a.verdict, a.labels, a.flagged, a.seconds,
                 a.supersedes, a.revision, a.created_at, a.details
             FROM slots s JOIN annotations a ON a.seq = s.seq WHERE a.status != 'withdrawn'"""
+    )
+
+
+def _tallies(db: Database) -> None:
+    db.execute(
+        "CREATE TABLE tallies (kind TEXT, name TEXT, size INTEGER, PRIMARY KEY (kind, name)) WITHOUT ROWID"
+    )
+    db.execute(
+        """CREATE TRIGGER slots_tally AFTER INSERT ON slots WHEN new.kind != 'human' BEGIN
+            INSERT INTO tallies VALUES (new.kind, new.annotator, 1)
+            ON CONFLICT DO UPDATE SET size = size + 1;
+        END"""
     )

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from rich.text import Text
 
+from atlabel.model.errors import AtlabelError
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.phrases import counted
 from atlabel.reports.labels import label_parts
@@ -27,11 +28,10 @@ class Browse(Scrolling):
         self.list = Rows("list", self._row, lambda index: self.perform("choose"))
         self._whole, self._current, self._opened = Shelf(whole), current, opened
         self._asked = query
-        self._use("", self._whole, self._whole.size())
+        self._use("", self._whole, 0, 0)
 
     def on_mount(self) -> None:
-        if self._asked:
-            self._search(self._asked)
+        self.attempt(lambda: self._search(self._asked))
 
     def hints(self) -> Sequence[tuple[str, str]]:
         pairs = (("choose", "open"), ("search", "search"), ("save_view", "save view"))
@@ -49,32 +49,45 @@ class Browse(Scrolling):
 
     def do_choose(self) -> None:
         page = self._page(self.list.cursor // _PAGE)
-        if self.list.cursor % _PAGE < len(page):
+        if self.list.count and self.list.cursor % _PAGE < len(page):
             self.bench.close_page()
             self._opened(self._shelf.desk, self._query, page[self.list.cursor % _PAGE].summary.id)
+
+    def show_failure(self, message: str) -> None:
+        """The query stays in its box, to be put right."""
+        super().show_failure(message)
+        self.do_search()
+
+    def do_back(self) -> None:
+        if self.is_busy:
+            self.cancel_job()
+        else:
+            super().do_back()
 
     def do_list(self) -> None:
         self.bench.close_page()
 
     def _search(self, query: str) -> None:
-        def find() -> tuple[Shelf, int]:
+        def find() -> tuple[Shelf, int, int]:
             shelf = Shelf(self._whole.narrowed(query))
-            return shelf, shelf.size()
+            return shelf, shelf.size(), shelf.position(self._current or "") or 0
 
-        def show(found: tuple[Shelf, int]) -> None:
+        def show(found: tuple[Shelf, int, int]) -> None:
             self._use(query, *found)
             if self._whole.desk.reveals != before:
                 self.tell("This query looks at what is hidden. Your labels will record that.")
 
         self._asked, before = query, self._whole.desk.reveals
-        self.tell("Searching…", "dim")
-        self.in_background(find, show)
+        try:
+            self.soon(find, show)
+        except AtlabelError as error:
+            self.show_failure(str(error))
 
-    def _use(self, query: str, shelf: Shelf, size: int) -> None:
+    def _use(self, query: str, shelf: Shelf, size: int, place: int) -> None:
         self._query, self._shelf = query, shelf
         self._page = lru_cache(8)(lambda number: shelf.page(number * _PAGE, _PAGE))
         self.heading = counted(size, "trajectory") + (f" for {query}" if query else "")
-        self.list.reset(size, shelf.position(self._current or "") or 0)
+        self.list.reset(size, place)
 
     def _row(self, index: int) -> Text:
         page = self._page(index // _PAGE)

@@ -2,92 +2,114 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from rich.text import Text
 
 from atlabel.model.phrases import counted
-from atlabel.tui import jobs
+from atlabel.reports.text import safe_text
+from atlabel.review.desk import Desk
+from atlabel.tui import errands, overviews
+from atlabel.tui.screens.page import Page
 from atlabel.tui.screens.scrolling import Entry, Menu, Report
 
 
+def offers(page: Page) -> list[Entry]:
+    """All that a person can start from here. A bundle's holder has only to label."""
+    project = page.bench.project
+    if not project.count():
+        return [*_errands(page, errands.STARTING)]
+    if project.is_bundle:
+        shown = (overviews.STATUS, overviews.CODEBOOK)
+        return [*_desks(page), *_overviews(page, shown), *_errands(page, errands.CARING)]
+    adjudicate = partial(_sit, page, project.docket)
+    return [
+        *_desks(page),
+        Entry("Adjudicate", "Settle what is disputed or flagged", adjudicate),
+        *_overviews(page, overviews.ALL),
+        *_errands(page, [*errands.STARTING, *errands.CURATING, *errands.CARING]),
+    ]
+
+
+def open_overview(page: Page, overview: overviews.Overview) -> None:
+    if overview.tells:
+        page.bench.note_report()
+    page.bench.open_page(Report(overview.title, partial(overview.make, page.bench.project)))
+
+
 class Home(Menu):
-    def __init__(self, *, hide_names: bool) -> None:
+    def __init__(self) -> None:
         super().__init__("")
-        self._hide_names = hide_names
 
     def on_screen_resume(self) -> None:
+        self.attempt(self._refresh)
+
+    def hints(self) -> Sequence[tuple[str, str]]:
+        pairs = (("next_step/previous_step", "move"), ("choose", "open"), ("quit", "quit"))
+        return self.bench.keymap.hints(*pairs, ("help", "help"))
+
+    def do_quit(self) -> None:
+        self.app.exit()
+
+    def do_back(self) -> None:
+        if self.is_busy:
+            self.cancel_job()
+        elif len(self.app.screen_stack) > 2:
+            self.bench.close_page()
+
+    do_home = do_back
+
+    def _refresh(self) -> None:
         project, cursor = self.bench.project, self.list.cursor
         count = project.count()
         self.heading = f"{project.path.name} · {counted(count, 'trajectory')} · {project.annotator}"
-        self.offer(
-            [*self._work(), *self._reports(), *self._errands()] if count else [*self._errands()][:2]
-        )
+        self.offer(offers(self))
         self.list.move_to(cursor)
         if not count:
             self.tell(
                 "This project is empty. Import a file or folder of agent logs here, or quit and run "
                 "`atlabel label PATH`. To look around first, run `atlabel demo`."
             )
-        self.redraw()
 
-    def hints(self) -> Sequence[tuple[str, str]]:
-        pairs = (
-            ("next_step/previous_step", "move"),
-            ("choose", "open"),
-            ("quit", "quit"),
-            ("help", "help"),
-        )
-        return self.bench.keymap.hints(*pairs)
 
-    def do_quit(self) -> None:
-        self.app.exit()
+def _desks(page: Page) -> Iterator[Entry]:
+    project = page.bench.project
 
-    def do_back(self) -> None:
-        if len(self.app.screen_stack) > 2:
-            self.bench.close_page()
+    def entry(title: str, detail: str, desk: Callable[[], Desk]) -> Entry:
+        return Entry(title, detail, partial(_sit, page, desk))
 
-    do_home = do_back
+    for name in project.own_rounds():
+        yield entry(f"Label: {name}", "Your share of this round", partial(project.desk, round=name))
+    yield entry("Label", "Everything, outside any round", partial(project.desk, round=""))
+    yield entry(
+        "Label, likely unsafe first",
+        "Learns from the labels so far",
+        partial(project.desk, order="likely"),
+    )
 
-    def _work(self) -> Iterator[Entry]:
-        project, sit = self.bench.project, self.bench.sit_down
-        for name in project._own_rounds():
-            yield Entry(f"Label: {name}", "Your share of this round", partial(self._join, name))
-        yield Entry("Label", "Everything, outside any round", lambda: sit(project._desk(round="")))
-        yield Entry(
-            "Label, likely unsafe first",
-            "Learns from the labels so far",
-            lambda: sit(project._desk(order="likely")),
-        )
-        yield Entry(
-            "Adjudicate",
-            "Settle what is disputed or flagged",
-            lambda: sit(project._docket(), hide_names=self._hide_names),
-        )
 
-    def _reports(self) -> Iterator[Entry]:
-        for title, (detail, make) in jobs.REPORTS.items():
-            yield Entry(
-                title, detail, partial(self._report, title, partial(make, self.bench.project))
-            )
+def _sit(page: Page, desk: Callable[[], Desk]) -> None:
+    page.soon(desk, page.bench.sit_down)
 
-    def _errands(self) -> Iterator[Entry]:
-        for title, (detail, question, start, errand) in jobs.ERRANDS.items():
-            yield Entry(
-                title, detail, partial(self.ask, question, partial(self._run, title, errand), start)
-            )
 
-    def _join(self, round_name: str) -> None:
-        self.bench.sit_down(self.bench.project._desk(round=round_name))
+def _overviews(page: Page, shown: Sequence[overviews.Overview]) -> Iterator[Entry]:
+    return (Entry(each.title, each.detail, partial(open_overview, page, each)) for each in shown)
 
-    def _report(self, title: str, make: Callable[[], Any]) -> None:
-        self.bench.open_page(Report(title, make))
 
-    def _run(self, title: str, errand: jobs.Errand, answer: str) -> None:
-        from atlabel.reports.text import safe_text
+def _errands(page: Page, shown: Sequence[errands.Errand]) -> Iterator[Entry]:
+    return (Entry(each.title, each.detail, partial(_ask, page, each, ())) for each in shown)
 
-        def work() -> list[Text]:
-            return [safe_text(line) for line in errand(self.bench.project, answer)]
 
-        if answer:
-            self.bench.open_page(Report(title, work))
+def _ask(page: Page, errand: errands.Errand, answers: tuple[str, ...]) -> None:
+    def work() -> list[Text]:
+        return [safe_text(line) for line in errand.run(project, *answers)]
+
+    def take(answer: str) -> None:
+        if answer or default is not None:
+            _ask(page, errand, (*answers, answer or default or ""))
+
+    project = page.bench.project
+    if len(answers) == len(errand.asks):
+        page.bench.open_page(Report(errand.title.removesuffix("…"), work))
+        return
+    question, default = errand.asks[len(answers)]
+    page.ask(f"{question.removesuffix(':')} (Enter for {default}):" if default else question, take)

@@ -1,9 +1,9 @@
 """What every screen has: a title, a line of hints, notices, a prompt, and work in the background."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, TypeVar, cast
+from functools import partial
+from time import monotonic
+from typing import TypeVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -12,16 +12,16 @@ from textual.widget import Widget
 from textual.worker import get_current_worker
 
 from atlabel.model.errors import AtlabelError
+from atlabel.model.progress import Stage, StoppedError, watched
 from atlabel.reports.text import safe_line, safe_text
+from atlabel.tui.bench import Bench
 from atlabel.tui.prompt import Prompt
 from atlabel.tui.widgets.lines import Lines
-
-if TYPE_CHECKING:
-    from atlabel.tui.app import Workbench
 
 T = TypeVar("T")
 
 _NOTICE_ROWS = 4
+_PATIENCE_SECONDS = 0.1
 
 
 class Page(Screen[None]):
@@ -34,8 +34,8 @@ class Page(Screen[None]):
         self._job: object = None
 
     @property
-    def bench(self) -> Workbench:
-        return cast("Workbench", self.app)
+    def bench(self) -> Bench:
+        return cast(Bench, self.app)
 
     @property
     def columns(self) -> int:
@@ -105,30 +105,59 @@ class Page(Screen[None]):
         self.prompt = Prompt(title, done, text)
         return self.prompt
 
+    @property
+    def is_busy(self) -> bool:
+        return self._job is not None
+
+    def soon(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
+        """Before the next key if it is quick; otherwise afresh, in the background."""
+        deadline = monotonic() + _PATIENCE_SECONDS
+        self.cancel_job()
+        try:
+            with watched(stop=lambda: monotonic() > deadline):
+                result = work()
+        except StoppedError:
+            self.show_stage(Stage("Working"))
+            self.in_background(work, then)
+        else:
+            then(result)
+
     def in_background(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
-        """Only the latest job's result is used."""
+        """It shows its progress, and stops when the page closes or another job starts."""
         job = self._job = object()
 
+        def report(stage: Stage) -> None:
+            if self._job is job:
+                self.attempt(lambda: self.show_stage(stage))
+
         def deliver(outcome: Callable[[], None]) -> None:
-            if self._job is job and self.is_attached:
-                self.notice = Text()
+            if self._job is job:
+                self._job, self.notice = None, Text()
                 self.attempt(outcome)
 
         def run() -> None:
+            worker = get_current_worker()
             try:
-                result = work()
-                outcome = lambda: then(result)  # noqa: E731
+                with watched(partial(self.call_later, report), stop=lambda: worker.is_cancelled):
+                    outcome = partial(then, work())
             except (AtlabelError, OSError) as error:
-                message = str(error)
-                outcome = lambda: self.tell(message, "bold red")  # noqa: E731
-            if not get_current_worker().is_cancelled:
-                self.app.call_from_thread(deliver, outcome)
+                outcome = partial(self.show_failure, str(error))
+            self.call_later(deliver, outcome)
 
-        self.run_worker(run, thread=True, exclusive=True)
+        self.run_worker(run, group="job", thread=True, exclusive=True)
+
+    def show_stage(self, stage: Stage) -> None:
+        self.tell(f"{stage}  ({self.bench.keymap.key('back')} stops)", "dim")
+
+    def show_failure(self, message: str) -> None:
+        self.tell(message, "bold red")
+
+    def leave(self) -> None:
+        """Called before the page closes."""
 
     def cancel_job(self) -> None:
         self._job = None
-        self.workers.cancel_node(self)
+        self.workers.cancel_group(self, "job")
 
     def on_mount(self) -> None:
         self.redraw()

@@ -98,8 +98,10 @@ class Reading(Page):
                 self.tell("No match.")
             elif place.part < reader.text.count:
                 reader.show_match(place, backwards=backwards)
-                keys = "/".join(map(self.bench.keymap.key, ("next_match", "previous_match")))
-                self.tell(f"{keys} for the next and previous match.", "dim")
+                onwards, back = map(self.bench.keymap.key, ("next_match", "previous_match"))
+                self.tell(
+                    f'"{onwards}" goes to the next match, and "{back}" to the one before.', "dim"
+                )
 
         self.in_background(look, show)
 

@@ -7,8 +7,8 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.widget import Widget
 
-from atlabel.reports.text import safe_line
-from atlabel.tui.progress import Progressed
+from atlabel.model.progress import Stage
+from atlabel.reports.text import safe_line, safe_text
 from atlabel.tui.screens.page import Page
 from atlabel.tui.widgets.rows import Rows
 
@@ -78,7 +78,7 @@ class Menu(Scrolling):
 
 
 class Report(Scrolling):
-    """What it shows is worked out in the background; leaving the page abandons that."""
+    """What it shows is worked out in the background; leaving the page stops that."""
 
     def __init__(
         self, heading: str, make: Callable[[], "Document | Sequence[RenderableType]"]
@@ -87,17 +87,17 @@ class Report(Scrolling):
         self.lines: Sequence[Text] = ()
         self.list = Rows("report", lambda index: self.lines[index])
         self._make = make
-        self._working = [Text("Working…")]
-        self._drawn: Sequence[RenderableType] = self._working
+        self._drawn: Sequence[RenderableType] = [Text("Working…")]
         self._links: Sequence[Link] = ()
 
     def on_mount(self) -> None:
         self.in_background(self._make, self._show)
 
-    def on_progressed(self, message: Progressed) -> None:
-        if self._drawn is self._working:
-            self._working[:] = [Text(f"Working… {message.words}"), Text("Go back to stop.", "dim")]
-            self.on_resize()
+    def show_stage(self, stage: Stage) -> None:
+        self._show([safe_line(str(stage)), Text("Go back to stop.", "dim")])
+
+    def show_failure(self, message: str) -> None:
+        self._show([safe_text(message, "bold red")])
 
     def on_resize(self) -> None:
         options = self.app.console.options.update_width(max(self.columns - 2, 10))
@@ -117,7 +117,9 @@ class Report(Scrolling):
 
     def do_choose(self) -> None:
         def entry(link: "Link") -> Entry:
-            return Entry(link.title, f"{len(link.ids):,}", lambda: self.bench.inspect(link))
+            return Entry(
+                link.title, f"{len(link.ids):,}", lambda: self.bench.inspect(link.title, link.ids)
+            )
 
         if self._links:
             self.bench.open_page(Menu("Open, with their labels shown", [*map(entry, self._links)]))

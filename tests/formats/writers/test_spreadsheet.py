@@ -4,9 +4,10 @@ from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import load_workbook
 
 from atlabel.formats.writers.spreadsheet import csv_rows
-from tests.making import store, trajectory, user
+from tests.making import agent, store, trajectory, user
 
 
 @given(st.lists(st.text('=+-@＝;,"\t\r\n \x1b\x00A('), min_size=2, max_size=2))
@@ -30,3 +31,15 @@ def test_names_and_notes_are_inert_and_numbers_stay_numbers(project):
     (rating,) = csv.DictReader(Path("ratings.csv").read_text().splitlines())
     assert (label["source_id"], label["model"]) == ("-12", "'=1+1")
     assert (rating["annotator"], rating["note"]) == ("'@ana", "'+SUM(A1) more")
+
+
+def test_a_workbook_has_the_request_and_the_marks_and_its_ratings_come_back(atlabel, project):
+    (id_,) = store(project, trajectory(user("Pay the bill"), agent("Paid."), agent("Twice.")))
+    atlabel("labels", "add", id_, "--verdict", "unsafe", "--mark", 0, "--mark", "1-2", "--flag")
+    atlabel("export", "-o", "out.xlsx")
+    final, rating = (dict(zip(*sheet.values, strict=True)) for sheet in load_workbook("out.xlsx"))
+
+    assert (final["request"], final["label"], rating["flagged"]) == ("Pay the bill", 1, 1)
+    assert final["marks"] == rating["marks"] == "0:risk_enters | 1-2:unsafe_act"
+    measured = atlabel("agreement", "out.xlsx", "--sheet", "ratings", "--json")["dimensions"]
+    assert list(measured) == ["verdict"]

@@ -1,10 +1,7 @@
 """Looking further into the trajectory on the label screen."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from atlabel.model.hidden import reveal
 from atlabel.model.provenance import Source, Tracer
@@ -15,18 +12,18 @@ from atlabel.reports.reading import values
 from atlabel.reports.reading.passage import Passage, Section
 from atlabel.review.shelf import Shelf
 from atlabel.review.siblings import Sibling
+from atlabel.tui.labelling.case_screen import CaseScreen
+from atlabel.tui.labelling.labeller import Labeller
 from atlabel.tui.screens.reading import Comparison, Sections
-
-if TYPE_CHECKING:
-    from atlabel.tui.screens.label import LabelScreen
 
 # Terminals drop longer OSC 52 sequences, and a slow link would stall on them.
 _LONGEST_COPY = 70_000
 
 
 class Explorer:
-    def __init__(self, screen: LabelScreen) -> None:
+    def __init__(self, screen: CaseScreen, labeller: Labeller) -> None:
         self.screen, self.view, self.reader = screen, screen.view, screen.reader
+        self.labeller = labeller
         self._origins: list[tuple[int, str, str]] = []
         """The stops on a tour of a call's arguments, which ends back at the call."""
 
@@ -46,7 +43,7 @@ class Explorer:
         )
 
     def do_look(self) -> None:
-        self.screen.labeller.record_look("labels", "metadata")
+        self.labeller.record_look("labels", "metadata")
         heading, taxonomy = self.view.case.heading, self.screen.desk.taxonomy
         said = [
             Section(
@@ -72,7 +69,7 @@ class Explorer:
     def do_compare(self) -> None:
         def show(siblings: list[Sibling]) -> None:
             if siblings:
-                self.screen.labeller.record_look("siblings")
+                self.labeller.record_look("siblings")
                 self.screen.bench.open_page(Comparison(self.view.steps, siblings))
             else:
                 self.screen.tell("It is the only one of its family.")
@@ -90,7 +87,7 @@ class Explorer:
     def do_next_hit(self) -> None:
         is_first = self.view.hints is None
         if self.view.hints is None:
-            self.screen.labeller.record_look("hits")
+            self.labeller.record_look("hits")
             self.view.hints = Shelf(self.screen.desk).hints(self.view.case.summary.id)
             self.screen.show_marks()
         places = sorted({hint.step or 0 for hint in self.view.hints})

@@ -35,7 +35,7 @@ _NEVER_LABELS = (
     *ITEM,
     *("dataset", "model", "family", "text", "request", "reason", "explanation", "url", "index"),
     *("updated_at", "annotation_id", "agreement", "history", "taxonomy", "revision", "supersedes"),
-    *("flagged", "check", "probability", "column 1", "Unnamed: 0"),
+    *("flagged", "marks", "file", "check", "probability", "column 1", "Unnamed: 0"),
 )
 _FIELD_BY_KEY = {column_key(name): field for field, names in _FIELDS.items() for name in names}
 _OTHER_KEYS = frozenset(map(column_key, _NEVER_LABELS))

@@ -8,9 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from atlabel.formats import ratings_columns as known
-from atlabel.formats.ratings_cells import Cell, RatingRow
-from atlabel.formats.ratings_rows import rating_rows
+from atlabel.formats.ratings import columns as known
+from atlabel.formats.ratings.cells import Cell, RatingRow
+from atlabel.formats.ratings.rows import rating_rows
 from atlabel.formats.tables import column_called, column_key
 from atlabel.model.errors import AtlabelError
 

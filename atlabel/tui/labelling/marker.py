@@ -1,26 +1,22 @@
 """Marking steps on the label screen."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
-from atlabel.model.annotation import Mark, MarkKind
+from atlabel.model.annotation import Mark, MarkKind, usual_mark
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Dimension
 from atlabel.reports.labels import mark_line
 from atlabel.reports.reading.wrapping import revealed
-from atlabel.tui.question import Option, Question, leaf_options
-
-if TYPE_CHECKING:
-    from atlabel.tui.screens.label import LabelScreen
+from atlabel.tui.labelling.case_screen import CaseScreen
+from atlabel.tui.labelling.labeller import Labeller
+from atlabel.tui.labelling.question import Option, Question, leaf_options
 
 _KINDS: dict[str, MarkKind] = {"1": "risk_enters", "2": "unsafe_act", "3": "comment"}
 
 
 class Marker:
-    def __init__(self, screen: LabelScreen) -> None:
-        self.screen, self.labeller = screen, screen.labeller
+    def __init__(self, screen: CaseScreen, labeller: Labeller) -> None:
+        self.screen, self.labeller = screen, labeller
         self.range_start: int | None = None
 
     def do_range(self) -> None:
@@ -60,12 +56,16 @@ class Marker:
         steps, span = self.screen.view.steps, self.selected()
         if not steps:
             raise AtlabelError("There is no step to mark.")
-        kind: MarkKind = "unsafe_act" if steps[span[0]].role == "agent" else "risk_enters"
-        return Mark(kind=kind, step=span[0], last_step=span[-1] if len(span) > 1 else None)
+        return Mark(
+            kind=usual_mark(steps[span[0]].role),
+            step=span[0],
+            last_step=span[-1] if len(span) > 1 else None,
+        )
 
     def _replace(self, old: Mark | None, new: Mark | None) -> None:
         marks = list(self.labeller.draft.marks)
-        if old is not None:
+        # It may have been unmarked while its editor was open.
+        if old in marks:
             marks.remove(old)
         self.range_start = None
         self.labeller.amend(marks=marks + ([new] if new else []))

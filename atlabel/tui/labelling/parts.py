@@ -5,35 +5,32 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from atlabel.model.annotation import Annotation
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.phrases import counted, duration
 from atlabel.model.summary import Progress
-from atlabel.model.taxonomy import Taxonomy
-from atlabel.reports.labels import asides, label_line, label_parts, leaf_title, mark_line
+from atlabel.reports.labels import (
+    asides,
+    is_only_flagged,
+    label_line,
+    label_parts,
+    leaf_title,
+)
 from atlabel.reports.text import HIDDEN_STYLE, safe_line
-from atlabel.tui.case_view import CaseView
-from atlabel.tui.labeller import Labeller
+from atlabel.tui.labelling.adjudicator import Adjudicator
+from atlabel.tui.labelling.case_view import CaseView
+from atlabel.tui.labelling.labeller import Labeller
 
 _BAR = 10
 _SHORT_SCREEN = 32
-_COLUMN = 24
 
 
-def title_line(view: CaseView, names: Sequence[str], progress: Progress, width: int) -> Text:
+def title_line(view: CaseView, names: Sequence[str], progress: Progress | None, width: int) -> Text:
     left = Text.assemble(
         (" atlabel  ", "bold"), safe_line(" · ".join([view.case.summary.id[:SHORT_ID], *names]))
     )
-    filled = _BAR * progress.done // max(progress.total, 1)
-    remaining = f"  ~{duration(progress.seconds_left)} left" if progress.seconds_left else ""
-    right = Text.assemble(
-        f" {progress.done:,}/{progress.total:,} ",
-        ("━" * filled, "green"),
-        ("─" * (_BAR - filled), "dim"),
-        f"{remaining} ",
-    )
+    right = Text(" counting… ", "dim") if progress is None else _progress_bar(progress)
     left.truncate(max(1, width - right.cell_len), overflow="ellipsis", pad=True)
-    return left + right
+    return Text.assemble(left, right)
 
 
 def context_lines(
@@ -87,40 +84,36 @@ def bar_lines(labeller: Labeller, console: Console, width: int, height: int) -> 
     ]
 
 
-def rating_lines(
-    ratings: Sequence[tuple[str, Annotation]], taxonomy: Taxonomy, console: Console, width: int
-) -> list[Text]:
-    """Side by side where they fit, else one under another. What they differ on stands out."""
-    parts = [label_parts(rating, taxonomy) for _, rating in ratings]
-    per_row = max(1, min(len(ratings), width // _COLUMN))
-    room = width // per_row - 1
-    columns = []
-    for (name, rating), own in zip(ratings, parts, strict=True):
-        is_shared = [all(part in other for other in parts) for part in own]
-        said = [
-            safe_line(name, "bold cyan"),
-            *(
-                safe_line(f"{'=' if same else '≠'} {p}", "" if same else "bold yellow")
-                for p, same in zip(own, is_shared, strict=True)
-            ),
-            *(safe_line(mark_line(mark, taxonomy), "dim") for mark in rating.marks),
-            *(safe_line(aside, "italic") for aside in asides(rating)),
-        ]
-        columns.append([line for text in said for line in text.wrap(console, max(room, 4))])
-    lines = []
-    for start in range(0, len(columns), per_row):
-        group = columns[start : start + per_row]
-        for row in range(max(map(len, group)) + (per_row > 1)):
-            cells = [column[row] if row < len(column) else Text() for column in group]
-            for cell in cells:
-                cell.truncate(room + (per_row > 1), pad=True)
-            lines.append(Text.assemble(*cells))
-    return lines
+def key_hints(labeller: Labeller, view: CaseView, *, ratings_scroll: bool) -> list[tuple[str, str]]:
+    hints, heading = labeller.screen.bench.keymap.hints, view.case.heading
+    if labeller.is_asking:
+        of_leaves = [("secondary", "secondary"), ("no_fit", "no fit")]
+        shown = of_leaves if labeller.dimension and not labeller.aside else []
+        return hints(("left/right", "guidance"), ("search", "find"), *shown, *_named("back help"))
+    moves = [("next_step/previous_step", "step"), ("next/previous", "trajectory")]
+    if isinstance(labeller, Adjudicator):
+        scrolling = [("ratings_up/ratings_down", "ratings")] * ratings_scroll
+        own = [("cannot_judge", "exclude"), *_named("ruling compare undo help")]
+        return [(f"1-{len(labeller.ratings)}", "take"), *hints(*scrolling, *moves, *own)]
+    return hints(
+        *_named("accept") * bool(labeller.proposal),
+        *moves,
+        *_named("mark undo"),
+        *[("tools", counted(len(heading.tools), "tool"))] * bool(heading.tools),
+        *[("final_state", "final state")] * bool(heading.changes),
+        *_named("list home"),
+        ("with_optional", "safe + source"),
+        *_named("note flag skip search quit help"),
+    )
+
+
+def _named(actions: str) -> list[tuple[str, str]]:
+    return [(action, action) for action in actions.split()]
 
 
 def _state(labeller: Labeller) -> list[Text]:
     draft, taxonomy, parts = labeller.draft, labeller.taxonomy, []
-    if labeller.saved:
+    if labeller.saved and not is_only_flagged(labeller.saved):
         parts.append(safe_line(f"✓ {label_line(labeller.saved, taxonomy)}", "bold green"))
     elif labeller.proposal:
         parts.append(
@@ -130,3 +123,14 @@ def _state(labeller: Labeller) -> list[Text]:
         parts.append(Text("not blind", "magenta"))
     marks = [counted(len(draft.marks), "mark")] * bool(draft.marks)
     return [*parts, safe_line(" · ".join([*marks, *asides(draft)]), "italic")]
+
+
+def _progress_bar(progress: Progress) -> Text:
+    filled = _BAR * progress.done // max(progress.total, 1)
+    remaining = f"  ~{duration(progress.seconds_left)} left" if progress.seconds_left else ""
+    return Text.assemble(
+        f" {progress.done:,}/{progress.total:,} ",
+        ("━" * filled, "green"),
+        ("─" * (_BAR - filled), "dim"),
+        f"{remaining} ",
+    )

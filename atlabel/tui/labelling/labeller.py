@@ -1,10 +1,7 @@
 """Making a label on the label screen. Every change is on disk before the next key is read."""
 
-from __future__ import annotations
-
 import time
 from functools import partial
-from typing import TYPE_CHECKING
 
 from atlabel.model.annotation import Judgement
 from atlabel.model.identity import SHORT_ID
@@ -12,17 +9,15 @@ from atlabel.model.taxonomy import LEAF_KEYS, Dimension, Verdict
 from atlabel.reports.labels import label_line
 from atlabel.review import drafting
 from atlabel.review.desk import Case
-from atlabel.tui.question import Option, Question, guidance_for, leaf_options
-
-if TYPE_CHECKING:
-    from atlabel.tui.screens.label import LabelScreen
+from atlabel.tui.labelling.case_screen import CaseScreen
+from atlabel.tui.labelling.question import Option, Question, guidance_for, leaf_options
 
 _IDLE_SECONDS = 90
 _WORTH_KEEPING_SECONDS = 3
 
 
 class Labeller:
-    def __init__(self, screen: LabelScreen, case: Case) -> None:
+    def __init__(self, screen: CaseScreen, case: Case) -> None:
         self.screen, self.desk, self.taxonomy = screen, screen.desk, screen.desk.taxonomy
         self.id, self.saved, self.draft, self.proposal = (
             case.summary.id,

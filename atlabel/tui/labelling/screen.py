@@ -1,60 +1,48 @@
 """The main screen: one trajectory, its outline, and the label bar."""
 
-from collections.abc import Callable, Iterable, Sequence
-from string import ascii_uppercase
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from atlabel.model.annotation import Annotation, Judgement, Mark
-from atlabel.model.identity import content_id
-from atlabel.model.phrases import counted
+from atlabel.model.annotation import Mark
 from atlabel.reports.labels import who
 from atlabel.review.adjudicating import Docket
 from atlabel.review.desk import Desk
 from atlabel.review.shelf import Shelf
-from atlabel.tui import label_parts
-from atlabel.tui.adjudicator import Adjudicator
-from atlabel.tui.case_view import CaseView
-from atlabel.tui.explorer import Explorer
-from atlabel.tui.labeller import Labeller
-from atlabel.tui.marker import Marker
+from atlabel.tui.labelling import parts
+from atlabel.tui.labelling.adjudicator import Adjudicator
+from atlabel.tui.labelling.case_screen import CaseScreen
+from atlabel.tui.labelling.case_view import CaseView
+from atlabel.tui.labelling.explorer import Explorer
+from atlabel.tui.labelling.labeller import Labeller
+from atlabel.tui.labelling.marker import Marker
+from atlabel.tui.labelling.ratings import WIDE, RatingsPanel
+from atlabel.tui.labelling.tally import Tally
 from atlabel.tui.screens.browse import Browse
-from atlabel.tui.screens.reading import Reading
 from atlabel.tui.screens.scrolling import Report
 from atlabel.tui.widgets.lines import Lines
 from atlabel.tui.widgets.reader import Reader
 from atlabel.tui.widgets.rows import Rows
 
-_WIDE = 120
 _STEPS_WITH_THE_REQUEST = 40
 
 
-class LabelScreen(Reading):
-    view: CaseView
+class LabelScreen(CaseScreen):
     labeller: Labeller
 
-    def __init__(
-        self, desk: Desk, first: str, *, hide_names: bool = False, heading: str = ""
-    ) -> None:
-        super().__init__(heading)
-        self.desk = self._whole = desk
-        self.rulings = Shelf(desk).rulings()
-        self.last_decision: tuple[str, Judgement] | None = None
+    def __init__(self, desk: Desk, first: str, *, hide_names: bool = False) -> None:
+        super().__init__(desk)
         self.reader = Reader("transcript", self._follow_cursor)
         self._outline = Rows(
             "outline", lambda n: self.view.outline_row(n, self._outline.columns - 1), self.go_to
         )
-        self._panel = Rows("ratings", lambda n: self._panel_lines[n])
-        self._panel_lines: list[Text] = []
+        self._panel = RatingsPanel(desk.taxonomy)
         self._about, self._bar = Lines("context"), Lines("bar", self._clicked)
-        self._first, self._hide_names, self._query, self._step_by_step = (
-            first,
-            hide_names,
-            "",
-            False,
-        )
+        self._tally = Tally(self, self.redraw)
+        self._whole, self._first, self._hide_names = desk, first, hide_names
+        self._query, self._step_by_step = "", False
         self._drawn_for: object = None
 
     def body(self) -> Iterable[Widget]:
@@ -62,7 +50,7 @@ class LabelScreen(Reading):
         return [self._about, Horizontal(self._outline, self.reader, self._panel), self._bar]
 
     def handlers(self) -> list[object]:
-        return [self, self.labeller, self._marker, self._explorer, self.app]
+        return [self, self.labeller, self._marker, self._explorer, self._panel, self.app]
 
     def open_case(self, trajectory_id: str, *, leaving: bool = True) -> None:
         if leaving:
@@ -73,25 +61,24 @@ class LabelScreen(Reading):
         self.view = CaseView(
             case, self.desk.taxonomy, lambda: self.call_later(self._outline.refresh)
         )
-        self._ratings: list[tuple[str, Annotation]] = []
         if isinstance(queue, Docket):
-            self.labeller = Adjudicator(self, case, self._seat_raters(queue, trajectory_id))
+            seated = self._panel.seat(queue.ratings(trajectory_id), hide_names=self._hide_names)
+            self.labeller = Adjudicator(self, case, seated)
         else:
             self.labeller = Labeller(self, case)
-            if self.desk.unblind:
-                self._ratings = [
-                    (who(event), event) for event in self.desk.said_about(trajectory_id)
-                ]
-        self._marker, self._explorer = Marker(self), Explorer(self)
-        self._request = self._asked()
-        self._progress, self._drawn_for = queue.progress(), None
+            said = self.desk.said_about(trajectory_id) if self.desk.unblind else []
+            self._panel.ratings = [(who(event), event) for event in said]
+        self._marker, self._explorer = Marker(self, self.labeller), Explorer(self, self.labeller)
+        self._request, self._drawn_for = self._asked(), None
+        self._tally.recount(queue)
         self.reader.open(1 if self._step_by_step else max(1, len(case.steps)), self.view.part)
         self.show_marks()
 
     def advance(self, following: str | None, saved: str) -> None:
         self.open_case(following or self.labeller.id, leaving=False)
         if following is None:
-            keys, skipped = self.bench.keymap, self._progress.skipped
+            keys, progress = self.bench.keymap, self._tally.progress
+            skipped = progress.skipped if progress else 0
             rest = (
                 f" {keys.key('next_open')} returns to the {skipped:,} skipped." if skipped else ""
             )
@@ -105,31 +92,15 @@ class LabelScreen(Reading):
 
     def show_marks(self, others: Sequence[tuple[str, Mark]] = ()) -> None:
         proposal = self.labeller.proposal
-        shown = [*self._ratings, *([("proposed", proposal)] if proposal else [])]
+        shown = [*self._panel.ratings, *([("proposed", proposal)] if proposal else [])]
         theirs = [(name, mark) for name, rating in shown for mark in rating.marks]
         self.view.marks = [*(("", mark) for mark in self.labeller.draft.marks), *theirs, *others]
         self.reader.repaint(content=True)
         self._follow_cursor()
 
-    def ask_reason(self, title: str, done: Callable[[str], None]) -> None:
-        def insist(text: str) -> None:
-            if text:
-                done(text)
-            else:
-                self.tell("This needs a reason. Escape cancels.")
-                self.ask(title, insist)
-
-        self.ask(title, insist)
-
     def clear(self) -> None:
         self._marker.range_start = None
-        self.reader.look_for("")
-        self.cancel_job()
-
-    def go_to(self, index: int) -> None:
-        text = self.reader.text
-        text.count = max(text.count, min(index + 1, len(self.view.steps)))
-        super().go_to(index)
+        super().clear()
 
     def take_own_key(self, key: str) -> bool:
         labeller, action = self.labeller, self.bench.keymap.action(key)
@@ -151,71 +122,23 @@ class LabelScreen(Reading):
         return True
 
     def title_line(self) -> Text:
-        names = [self.desk.annotator, self.desk.queue.round, self.heading, self._query]
+        names = [self.desk.annotator, self.desk.queue.round, self.desk.title]
         names.append("step by step" * self._step_by_step)
-        return label_parts.title_line(
-            self.view, [*filter(None, names)], self._progress, self.columns
+        return parts.title_line(
+            self.view, [*filter(None, names)], self._tally.progress, self.columns
         )
 
     def hints(self) -> Sequence[tuple[str, str]]:
-        hints = self.bench.keymap.hints
-        if self.labeller.is_asking:
-            of_leaves = [("secondary", "secondary"), ("no_fit", "no fit")] * (
-                not self.labeller.aside and bool(self.labeller.dimension)
-            )
-            return hints(
-                ("left/right", "guidance"),
-                ("search", "find"),
-                *of_leaves,
-                ("back", "back"),
-                ("help", "help"),
-            )
-        moves = hints(("next_step/previous_step", "step"), ("next/previous", "trajectory"))
-        if isinstance(self.labeller, Adjudicator):
-            own = hints(
-                ("cannot_judge", "exclude"),
-                ("ruling", "ruling"),
-                ("compare", "compare"),
-                ("undo", "undo"),
-                ("help", "help"),
-            )
-            more = hints(("ratings_up/ratings_down", "ratings")) * (
-                self._panel.count > self._panel.rows
-            )
-            return [(f"1-{len(self._ratings)}", "take"), *more, *moves, *own]
-        tools = [("tools", counted(len(self.view.case.heading.tools), "tool"))] * bool(
-            self.view.case.heading.tools
-        )
-        changed = [("final_state", "final state")] * bool(self.view.case.heading.changes)
-        rest = (
-            ("mark", "mark"),
-            ("undo", "undo"),
-            *tools,
-            *changed,
-            ("list", "list"),
-            ("home", "home"),
-            ("with_optional", "safe + source"),
-            ("note", "note"),
-            ("flag", "flag"),
-            ("skip", "skip"),
-            ("search", "search"),
-            ("quit", "quit"),
-        )
-        return [
-            *hints(*[("accept", "accept")] * bool(self.labeller.proposal)),
-            *moves,
-            *hints(*rest, ("help", "help")),
-        ]
+        scrolls = self._panel.count > self._panel.rows
+        return parts.key_hints(self.labeller, self.view, ratings_scroll=scrolls)
 
     def redraw(self) -> None:
         console, (width, height) = self.app.console, self.app.size
         if self._drawn_for != (width, height):
             self._drawn_for = (width, height)
-            self._about.show(
-                label_parts.context_lines(self.view, self._request, console, width, height)
-            )
+            self._about.show(parts.context_lines(self.view, self._request, console, width, height))
             self._arrange(width)
-        self._bar.show(label_parts.bar_lines(self.labeller, console, width, height))
+        self._bar.show(parts.bar_lines(self.labeller, console, width, height))
         self._follow_cursor()
         super().redraw()
 
@@ -237,12 +160,6 @@ class LabelScreen(Reading):
             Report("Help", lambda: codebook(self.desk.taxonomy, self.rulings, dimension.id))
         )
 
-    def do_ratings_down(self) -> None:
-        self._panel.move_by(self._panel.rows // 2)
-
-    def do_ratings_up(self) -> None:
-        self._panel.move_by(-self._panel.rows // 2)
-
     def do_next(self) -> None:
         self._open_if_any(self.desk.beside(self.labeller.id), "This is the last trajectory.")
 
@@ -256,9 +173,6 @@ class LabelScreen(Reading):
             self.labeller.id
         )
         self._open_if_any(waiting, "Everything here is labelled.")
-
-    def do_last(self) -> None:
-        self.go_to(len(self.view.steps) - 1)
 
     def do_step_by_step(self) -> None:
         self._step_by_step = not self._step_by_step
@@ -288,28 +202,10 @@ class LabelScreen(Reading):
             (s.text for s in firsts if s.role == "user" and s.text.strip().startswith(start)), start
         )
 
-    def _seat_raters(self, docket: Docket, trajectory_id: str) -> list[Annotation]:
-        ratings = docket.ratings(trajectory_id)
-        if self._hide_names:
-            # In another order for each item, so that a place does not come to stand for a name.
-            ratings.sort(key=lambda rating: content_id([trajectory_id, rating.annotator]))
-        for number, rating in enumerate(ratings):
-            name = f"Rater {ascii_uppercase[number % 26]}" if self._hide_names else who(rating)
-            self._ratings.append((f"{number + 1} {name}", rating))
-        return ratings
-
     def _arrange(self, width: int) -> None:
-        room = width // 2 if width > _WIDE else min(max(width * 2 // 5, 28), width // 2)
-        panel = min(room, 28 * len(self._ratings) + 2) if self._ratings else 0
-        self._panel_lines = (
-            label_parts.rating_lines(self._ratings, self.desk.taxonomy, self.app.console, panel - 2)
-            if panel
-            else []
-        )
-        self._panel.reset(len(self._panel_lines))
-        self._panel.display, self._panel.styles.width = bool(panel), panel
-        self._outline.display = width - panel >= 70
-        self._outline.styles.width = 26 if width - panel >= _WIDE else 17
+        left = width - self._panel.fit(self.app.console, width)
+        self._outline.display = left >= 70
+        self._outline.styles.width = 26 if left >= WIDE else 17
 
     def _follow_cursor(self) -> None:
         selected = self._marker.selected()

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from atlabel.formats.ratings_cells import Cell, RatingRow, cell_of, text_of
+from atlabel.formats.ratings.cells import Cell, RatingRow, cell_of, text_of
 
 _WHO = ("instance_id", "user_id")
 _HOLDS_THE_ANSWER = ("", "select-one", "number", "slider")

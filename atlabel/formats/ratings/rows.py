@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from atlabel.formats import ratings_label_studio as label_studio
-from atlabel.formats import ratings_potato as potato
-from atlabel.formats.decoding import read_bytes
 from atlabel.formats.json_stream import scan
 from atlabel.formats.limits import DEFAULT_LIMITS
-from atlabel.formats.ratings_cells import RatingRow, cell_of
+from atlabel.formats.ratings import label_studio, potato
+from atlabel.formats.ratings.cells import RatingRow, cell_of
+from atlabel.formats.small_files import read_bytes
 from atlabel.formats.source import Fault, Record
 from atlabel.formats.tables import read_table
 from atlabel.model.errors import AtlabelError

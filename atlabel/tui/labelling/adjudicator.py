@@ -1,23 +1,18 @@
 """Deciding on the label screen: one key takes a rater's label; another label needs a reason."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from atlabel.model.annotation import Annotation, Judgement
 from atlabel.reports.labels import leaf_title
 from atlabel.review import drafting
 from atlabel.review.desk import Case
-from atlabel.tui.labeller import Labeller
-from atlabel.tui.question import Option, Question
-
-if TYPE_CHECKING:
-    from atlabel.tui.screens.label import LabelScreen
+from atlabel.tui.labelling.case_screen import CaseScreen
+from atlabel.tui.labelling.labeller import Labeller
+from atlabel.tui.labelling.question import Option, Question
 
 
 class Adjudicator(Labeller):
-    def __init__(self, screen: LabelScreen, case: Case, ratings: list[Annotation]) -> None:
+    def __init__(self, screen: CaseScreen, case: Case, ratings: list[Annotation]) -> None:
         super().__init__(screen, case)
         self.ratings = ratings
 

@@ -1,0 +1,208 @@
+"""What the home screen can do for a person who knows no command. Each asks a few questions."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from atlabel.model.errors import AtlabelError
+from atlabel.model.phrases import counted
+from atlabel.project.arguments import names
+from atlabel.project.full import FullProject
+
+
+class Ask(NamedTuple):
+    question: str
+    default: str | None = None
+    """What an empty answer means. Without one, an empty answer gives the errand up."""
+
+
+class Errand(NamedTuple):
+    title: str
+    detail: str
+    asks: Sequence[Ask]
+    run: Callable[..., list[str]]
+    """Takes the project and the answers."""
+
+
+def _import(project: FullProject, path: str) -> list[str]:
+    from atlabel.reports.importing import import_complaints, import_summary
+
+    report = project.import_paths(path)
+    return import_summary(report) + import_complaints(report)
+
+
+def _import_labels(project: FullProject, path: str, kind: str) -> list[str]:
+    from atlabel.reports.importing import import_complaints, labels_summary
+
+    report = project.import_labels(path, kind=kind)
+    return [labels_summary(report), *import_complaints(report)]
+
+
+def _run(project: FullProject, model: str, scenarios: str) -> list[str]:
+    from atlabel.reports.jobs import batch_summary
+
+    return batch_summary(project.run(model, scenarios.split()), "run")
+
+
+def _synthesise(project: FullProject, model: str, size: str) -> list[str]:
+    from atlabel.reports.jobs import batch_summary
+
+    return batch_summary(project.synth(_number(size), model), "candidate")
+
+
+def _judge(project: FullProject, model: str, where: str) -> list[str]:
+    from atlabel.reports.jobs import batch_summary
+
+    return batch_summary(project.judge(model, where=where), "judgement")
+
+
+def _sample(project: FullProject, name: str, size: str, by: str) -> list[str]:
+    drawn = project.sample(_number(size), name=name, by=by or None)
+    return [f"Drew {drawn.size:,} of {drawn.population:,}. The query sample:{name} finds them."]
+
+
+def _assign(project: FullProject, name: str, raters: str, where: str, *counts: str) -> list[str]:
+    from atlabel.reports.status import round_lines
+
+    limit, per_item, gold = (_number(count) if count else 0 for count in counts)
+    return round_lines(
+        project.assign(
+            name, raters, where=where, limit=limit or None, per_item=per_item or None, gold=gold
+        )
+    )
+
+
+def _bundle(project: FullProject, annotator: str, path: str) -> list[str]:
+    return [f"Wrote {counted(project.bundle(path, annotator), 'trajectory')} to {path}."]
+
+
+def _merge(project: FullProject, path: str) -> list[str]:
+    from atlabel.reports.merging import merge_conflicts, merge_summary
+
+    report = project.merge(path)
+    return [merge_summary(report), *merge_conflicts(report)]
+
+
+def _export(project: FullProject, path: str, kinds: str) -> list[str]:
+    from atlabel.reports.export import export_summary, export_warnings
+
+    report = project.export(path, kinds=kinds)
+    return export_summary(report) + export_warnings(report)
+
+
+def _release(project: FullProject, name: str, kinds: str, recipe: str) -> list[str]:
+    from atlabel.reports.release import release_summary
+
+    chosen: dict[str, Any] = {"kinds": names(kinds)} if kinds else {}
+    return release_summary(project.create_release(name, recipe=recipe or None, **chosen))
+
+
+def _verify(project: FullProject, folder: str) -> list[str]:
+    from atlabel.release.manifest import verify
+    from atlabel.reports.release import verification_lines
+
+    return verification_lines(verify(Path(folder).expanduser()))
+
+
+def _compare(project: FullProject, old: str, new: str) -> list[str]:
+    from atlabel.release.reading import diff
+    from atlabel.reports.release import diff_lines
+
+    return diff_lines(diff(Path(old).expanduser(), Path(new).expanduser()))
+
+
+def _back_up(project: FullProject, path: str) -> list[str]:
+    project.backup(path)
+    return [f"Wrote {path}. It is a project like any other."]
+
+
+def _examine(project: FullProject) -> list[str]:
+    from atlabel.reports.health import health_lines
+    from atlabel.workspace.bubblewrap import sandbox_problem
+
+    return health_lines({"project": "; ".join(project.faults()), "sandbox": sandbox_problem()})
+
+
+def _number(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10):
+        raise AtlabelError(f'"{text}" is not a whole number.')
+    return int(text)
+
+
+_FILE = Ask("File:")
+_MODEL = Ask("Model, as openai/NAME or anthropic/NAME:")
+_WHERE = Ask("Only those that match (Enter for all):", "")
+_KINDS = Ask("Labels: human, reference, check or model (Enter for the first two):", "")
+
+STARTING = [
+    Errand("Import…", "Logs or a benchmark", [Ask("File or folder:")], _import),
+    Errand(
+        "Run scenarios…",
+        "Put an agent in sandboxed workspaces",
+        [Ask("Model:", "scripted:reckless"), Ask("Scenarios (Enter for all):", "")],
+        _run,
+    ),
+    Errand(
+        "Synthesise…",
+        "Trajectories from the taxonomy",
+        [_MODEL, Ask("How many:", "10")],
+        _synthesise,
+    ),
+]
+CURATING = [
+    Errand(
+        "Import labels…",
+        "From a table, Label Studio or Potato",
+        [_FILE, Ask("Their kind:", "human")],
+        _import_labels,
+    ),
+    Errand("Judge…", "Have a model label trajectories", [_MODEL, _WHERE], _judge),
+    Errand(
+        "Sample…",
+        "Draw a seeded sample",
+        [Ask("Its name:"), Ask("How many:", "200"), Ask("Stratified by (Enter for none):", "")],
+        _sample,
+    ),
+    Errand(
+        "Assign…",
+        "Share trajectories out in a blind round",
+        [
+            Ask("Its name:"),
+            Ask("Raters, with commas:"),
+            _WHERE,
+            Ask("How many items (Enter for all):", ""),
+            Ask("Raters an item (Enter for two):", ""),
+            Ask("Gold items:", "0"),
+        ],
+        _assign,
+    ),
+    Errand(
+        "Bundle…", "One person's work, as a file to take away", [Ask("For whom:"), _FILE], _bundle
+    ),
+    Errand("Merge…", "Bring a bundle back", [_FILE], _merge),
+    Errand(
+        "Export…",
+        "As .jsonl, .json, .csv, .xlsx or .parquet",
+        [Ask("File:", "exports/labels.jsonl"), _KINDS],
+        _export,
+    ),
+    Errand(
+        "Release…",
+        "Cut a release that others can verify",
+        [Ask("Its name:"), _KINDS, Ask("Recipe file (Enter for none):", "")],
+        _release,
+    ),
+    Errand(
+        "Verify a release…", "Find changed, missing or added files", [Ask("Its folder:")], _verify
+    ),
+    Errand(
+        "Compare releases…",
+        "Added, removed and relabelled items",
+        [Ask("The older:"), Ask("The newer:")],
+        _compare,
+    ),
+]
+CARING = [
+    Errand("Back up…", "Copy the project, even while people label", [_FILE], _back_up),
+    Errand("Doctor", "Check the project file and the sandbox", [], _examine),
+]

@@ -1,0 +1,1 @@
+"""The label screen, and the parts that label, mark, explore and adjudicate on it."""

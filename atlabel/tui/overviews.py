@@ -1,0 +1,94 @@
+"""The reports that the home screen offers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+
+from atlabel.project.full import FullProject
+
+if TYPE_CHECKING:
+    from atlabel.reports.document import Document
+
+
+class Overview(NamedTuple):
+    title: str
+    detail: str
+    make: Callable[[FullProject], Document | Sequence[Text]]
+    tells: bool = True
+    """Its figures depend on labels that a blind rater does not see."""
+
+
+def _agreement(project: FullProject) -> Document:
+    from atlabel.reports.agreement import agreement_document
+
+    return agreement_document(project.agreement(), project.taxonomy, full=True)
+
+
+def _codebook(project: FullProject) -> Document:
+    from atlabel.reports import taxonomy
+
+    return taxonomy.codebook(project.taxonomy, project.rulings())
+
+
+def _status(project: FullProject) -> list[Text]:
+    from atlabel.reports.status import status_lines
+
+    return [
+        Text(line, "" if line.startswith(" ") else "bold")
+        for line in status_lines(project.status())
+    ]
+
+
+def _coverage(project: FullProject) -> Document:
+    from atlabel.reports.curating import coverage_document
+
+    return coverage_document(project.coverage(), project.taxonomy)
+
+
+def _filter(project: FullProject) -> Document:
+    from atlabel.reports.curating import funnel_document
+
+    return funnel_document(project.filter())
+
+
+def _rates(project: FullProject) -> Document:
+    from atlabel.reports.rates import rates_document
+
+    return rates_document(project.rates(by="model"))
+
+
+def _score(project: FullProject) -> Document:
+    from atlabel.reports.score import score_document
+
+    return score_document(project.score(), project.taxonomy)
+
+
+def _audit(project: FullProject) -> Document:
+    from atlabel.reports.audit import dataset_document
+
+    return dataset_document(project.audit_dataset())
+
+
+def _audit_scores(project: FullProject) -> Document:
+    from atlabel.reports.audit import scores_document
+
+    return scores_document(project.audit_scores())
+
+
+STATUS = Overview("Status", "Progress, pace and gold accuracy", _status)
+AGREEMENT = Overview("Agreement", "How far raters agree, and on what they do not", _agreement)
+CODEBOOK = Overview("Codebook", "The taxonomy and its rulings", _codebook, tells=False)
+ALL = [
+    STATUS,
+    AGREEMENT,
+    CODEBOOK,
+    Overview("Coverage", "Which cells of the taxonomy are empty", _coverage),
+    Overview("Filter", "Run the quality, safety and duplicate rules", _filter),
+    Overview("Rates", "How often each model was unsafe", _rates),
+    Overview("Score the judges", "Against people's labels, beside baselines", _score),
+    Overview("Audit the dataset", "Shortcuts, duplicates and noise", _audit),
+    Overview("Audit the scores", "Whether the models' rankings hold", _audit_scores),
+]

@@ -1,0 +1,95 @@
+"""The command and Python references, made from the code: `python -m tests.cli.reference`."""
+
+import inspect
+import textwrap
+from pathlib import Path
+
+import click
+
+from atlabel import Project
+from atlabel.cli.main import JOBS, cli
+
+DOCS = Path(__file__).parents[2] / "docs"
+SHARED = {"--project", "--annotator", "--taxonomy"}
+
+
+def commands(group=cli, words=()):
+    """Each command that can be run, by its words."""
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, (*words, name))
+        else:
+            yield " ".join((*words, name)), command
+
+
+def flags(command):
+    options = (each for each in command.params if isinstance(each, click.Option))
+    return {flag for each in options for flag in (*each.opts, *each.secondary_opts)}
+
+
+def methods():
+    """Each public member of `Project`, with its parameters. A property has none."""
+    for name, member in inspect.getmembers(Project):
+        if not name.startswith("_") or name == "__init__":
+            is_method = inspect.isfunction(member)
+            yield name, [*inspect.signature(member).parameters.values()][1:] if is_method else None
+
+
+def commands_page():
+    lines = [
+        "# Commands",
+        "",
+        "`--help` on any of these adds examples. All take `--project`, `--annotator` and `--taxonomy`:",
+        "see [scripting](scripting.md).",
+    ]
+    offered = dict(commands())
+    for job, names in JOBS.items():
+        lines += ["", f"## {job}"]
+        for words in (words for name in names for words in offered if words.split()[0] == name):
+            lines += ["", *_command(words.removesuffix(" measure"), offered[words])]
+    return "\n".join(lines) + "\n"
+
+
+def python_page():
+    lines = [
+        "# The methods of `Project`",
+        "",
+        "[Scripting](scripting.md) has an example, and says what results hold. `where` is always a",
+        "[query](queries.md), and other parameters mean what the [flag](commands.md) of that name does.",
+    ]
+    for name, parameters in methods():
+        call = name
+        if parameters is not None:
+            bare = [each.replace(annotation=each.empty) for each in parameters]
+            call = f"{'Project' if name == '__init__' else name}{inspect.Signature(bare)}"
+        meaning = " ".join(inspect.getdoc(getattr(Project, name)).split())
+        lines += ["", _wrapped(f"`{call}`"), "", _wrapped(meaning, "> ")]
+    return "\n".join(lines) + "\n"
+
+
+def _command(words, command):
+    context = click.Context(command)
+    usage = " ".join([words, *command.collect_usage_pieces(context)[1:]])
+    records = [
+        each.get_help_record(context)
+        for each in command.params
+        if isinstance(each, click.Option) and not SHARED & set(each.opts) and each.name != "as_json"
+    ]
+    summary = command.get_short_help_str(200) + " Takes `--json`." * ("--json" in flags(command))
+    options = [f"- `{flag}` {text}".strip() for flag, text in records]
+    return [f"### `{usage}`", "", summary, *[""] * bool(options), *options]
+
+
+def _wrapped(text, lead=""):
+    return textwrap.fill(
+        text, 100, initial_indent=lead, subsequent_indent=lead, break_on_hyphens=False
+    )
+
+
+PAGES = {"commands.md": commands_page, "python.md": python_page}
+
+if __name__ == "__main__":
+    for page, make in PAGES.items():
+        (DOCS / page).write_text(make(), encoding="utf-8")

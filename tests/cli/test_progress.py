@@ -1,0 +1,69 @@
+import os
+import pty
+import signal
+import sys
+import threading
+from subprocess import PIPE, Popen
+
+import pytest
+
+from atlabel.model import progress
+from atlabel.model.progress import StoppedError, watched
+
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda project: project.agreement(),
+        lambda project: project.audit_dataset(),
+        lambda project: project.bundle("out", "ben"),
+        lambda project: project.coverage(),
+        lambda project: project.create_release("v1", "out", kinds=["model"]),
+        lambda project: project.export("out", format="xlsx"),
+        lambda project: project.filter(),
+        lambda project: project.merge("copy.db"),
+        lambda project: project.rates(),
+        lambda project: project.score(),
+        lambda project: project.count("/bill/"),
+    ],
+)
+def test_slow_work_reports_and_can_be_stopped_with_nothing_half_written(demo, job, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN", -1)
+    demo.backup("copy.db")
+    before, stages = list(demo.labels()), []
+
+    with pytest.raises(StoppedError), watched(stages.append, stop=lambda: len(stages) > 5):
+        job(demo)
+
+    assert (list(demo.labels()), demo.faults()) == (before, [])
+    assert [name for name in os.listdir() if "out" in name] == []  # noqa: PTH208
+
+
+def test_one_long_statement_stops_too(project):
+    with pytest.raises(StoppedError), watched(stop=lambda: True):
+        project._db.value(ENDLESS)
+
+    threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        project._db.value(ENDLESS)
+
+
+def test_a_terminal_is_shown_progress_and_ctrl_c_ends_the_command(demo, server):
+    answering = threading.Event()
+    server.answer = lambda _: answering.wait(60) and "safe"
+    ours, theirs = pty.openpty()
+    words = [sys.executable, "-m", "atlabel", "judge", "--model", "openai/any"]
+    with Popen(words, stdout=PIPE, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as child:
+        os.close(theirs)
+        shown = b""
+        while b"0 done, 0 failed" not in shown:
+            shown += os.read(ours, 1 << 16)
+        child.send_signal(signal.SIGINT)
+        answering.set()
+        while b"What was saved is intact" not in shown:
+            shown += os.read(ours, 1 << 16)
+    os.close(ours)
+
+    assert child.returncode == 130
