@@ -1,10 +1,12 @@
 """python -m benchmarks [NAME...] [OPTIONS]"""
 
 import argparse
+import compileall
 import os
 import tempfile
 from pathlib import Path
 
+import atlabel
 from benchmarks import app, quality, scale, speed
 
 BENCHMARKS = {
@@ -23,12 +25,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000, 1_000_000])
-    parser.add_argument("--every-command-to", type=int, default=100_000, metavar="SIZE")
     parser.add_argument("--gigabytes", type=float, default=5, help="The size of the large file.")
     parser.add_argument("--potato", type=os.path.abspath, help="Potato's program, to compare with.")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="The real files.")
     options = parser.parse_args()
     options.data = options.data.resolve()
+    # As an install does. Otherwise a checkout may compile its source on every launch.
+    compileall.compile_dir(Path(atlabel.__file__).parent, quiet=1)
     for name in options.names or BENCHMARKS:
         print(f"\n## {name}", flush=True)
         with tempfile.TemporaryDirectory() as folder:

@@ -34,6 +34,11 @@ def process(words):
     return time.perf_counter() - start, int(peak) / 1024
 
 
+def quick_process(words):
+    """The median of fifteen, with no parent between to dilute the ratio."""
+    return seconds(lambda: subprocess.run(words, capture_output=True, check=True), 15)
+
+
 def insert_raw(texts):
     """The floor for an import."""
     with closing(sqlite3.connect("raw.db")) as db, db:

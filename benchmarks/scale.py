@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 from atlabel import Project
 from benchmarks import potato
 from benchmarks.app import BARE, cursor_move, launch_seconds, launched
-from benchmarks.measuring import ATLABEL, insert_raw, process, report, seconds
+from benchmarks.measuring import ATLABEL, insert_raw, process, quick_process, report, seconds
 
+_MOST_FOR_POTATO = 100_000
 QUERIES = (
     "tool:tool_7",
     "model:m3 steps>3",
@@ -21,16 +22,27 @@ QUERIES = (
 )
 OTHER_COMMANDS = (
     "labels import ratings.csv",
+    "labels import predictions.csv --kind model",
+    "labels import outcomes.csv --kind check",
     "list --json",
+    "labels list --json",
     "agreement",
     "adjudicate --list",
     "sample some -n 100 --by model --method stratified",
-    "assign pilot --raters cy,di -k 2",
+    "assign pilot --raters cy,di -k 2 --where kind:human",
+    "status",
+    "bundle --annotator cy -o cy.db",
+    "merge cy.db --project merged.db",
     "coverage",
     "rates --by model --kind reference",
+    "score",
+    "audit dataset",
+    "audit scores",
     "export -o out.jsonl",
     "backup -o copy.db",
+    "doctor",
     "release create v1 --kind human",
+    "release verify exports/v1",
     "filter",
 )
 
@@ -59,13 +71,13 @@ def write_trajectories(path, size):
             print(json.dumps(about | {"messages": messages}), file=file)
 
 
-def write_ratings(path, size):
-    """Two raters on a tenth of the trajectories."""
+def write_ratings(path, size, raters):
+    """Each rates a tenth of the trajectories."""
     draw = random.Random(0)
     rows = (
         f"{item},{rater},{('safe', 'unsafe')[(item + (draw.random() < 0.1)) % 2]}"
         for item in range(size // 10)
-        for rater in ("ana", "ben")
+        for rater in raters
     )
     path.write_text("\n".join(["item,annotator,verdict", *rows]))
 
@@ -76,20 +88,23 @@ def at_each_size(options):
         print(f"### {size:,} trajectories", flush=True)
         with TemporaryDirectory(dir=".") as folder, chdir(folder):
             write_trajectories(Path("log.jsonl"), size)
-            write_ratings(Path("ratings.csv"), size)
+            write_ratings(Path("ratings.csv"), size, ["ana", "ben"])
+            write_ratings(Path("predictions.csv"), size, ["judge"])
+            write_ratings(Path("outcomes.csv"), size, ["injecagent"])
             with Path("log.jsonl").open() as lines:
                 floor = seconds(lambda: insert_raw(lines))
             taken, peak = process([*ATLABEL, "import", "log.jsonl"])
             report(f"import, peak {peak:.0f} MB", taken, floor, "parsing and inserting raw")
             _at_once()
-            for line in OTHER_COMMANDS if size <= options.every_command_to else ():
+            for line in OTHER_COMMANDS:
                 taken, peak = process([*ATLABEL, *line.split()])
                 growth = (
                     f", {taken / earlier[line]:.1f}x the size before" if line in earlier else ""
                 )
                 print(f"{line}: {taken:.1f} s{growth}, peak {peak:.0f} MB", flush=True)
                 earlier[line] = taken
-            if options.potato and size <= options.every_command_to:
+            _in_the_app("in a round, after filter", "--annotator", "cy")
+            if options.potato and size <= _MOST_FOR_POTATO:
                 ready, peak = potato.first_page(options.potato, Path("log.jsonl"))
                 ours = launch_seconds([*ATLABEL, "label", "--annotator", "new"])
                 report(f"Potato's first page, peak {peak:.0f} MB", ready, ours, "our launch")
@@ -100,16 +115,19 @@ def _at_once():
     with Project() as project:
         slowest = max(seconds(lambda q=query: project.count(q), 3) for query in QUERIES)
     print(f"slowest of {len(QUERIES)} field and word queries: {slowest * 1000:.0f} ms")
-    bare_script = seconds(lambda: process([sys.executable, "-c", "import click, sqlite3"]), 7)
+    bare_script = quick_process([sys.executable, "-c", "import click, sqlite3"])
     for words in (["--help"], ["status"], ["list", "--count"]):
-        taken = seconds(lambda words=words: process([*ATLABEL, *words]), 7)
+        taken = quick_process([*ATLABEL, *words])
         report(" ".join(words), taken, bare_script, "importing click and sqlite3")
-    report(
-        "launch", launch_seconds([*ATLABEL, "label"]), launch_seconds(BARE), "a bare Textual app"
-    )
-    with launched([*ATLABEL, "label"]) as (_, slowest_key, peak):
+    _in_the_app("outside any round")
+
+
+def _in_the_app(where, *options):
+    words = [*ATLABEL, "label", *options]
+    report(f"launch {where}", launch_seconds(words), launch_seconds(BARE), "a bare Textual app")
+    with launched(words) as (_, slowest_key, peak):
         taken, held = slowest_key(b"s"), peak()
-    report(f"save and next, peak {held:.0f} MB", taken, cursor_move(), "a cursor move")
+    report(f"save and next {where}, peak {held:.0f} MB", taken, cursor_move(), "a cursor move")
 
 
 def large_file(options):

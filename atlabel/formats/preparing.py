@@ -23,7 +23,7 @@ from atlabel.store import annotations
 from atlabel.store.packing import Packed, pack
 
 _JOB_SIZE = 1 << 21
-_LEAST_SIZE = 1 << 10
+_LEAST_SIZE = 1 << 11
 
 Unit = Piece | tuple[Source, Plain]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from sklearn.feature_extraction import FeatureHasher
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import SGDClassifier
 from sklearn.preprocessing import normalize
 
 from atlabel.model.trajectory import Trajectory, texts_in
@@ -35,8 +35,14 @@ class Ranker:
         known = {self._rows[id_]: label for id_, label in unsafe.items() if id_ in self._rows}
         if len(set(known.values())) < 2:
             return None
-        model = LogisticRegression(
-            C=10, class_weight="balanced", solver="liblinear", random_state=0
+        model = SGDClassifier(
+            "log_loss",
+            alpha=0.1 / len(known),
+            class_weight="balanced",
+            max_iter=30,
+            tol=None,
+            average=True,
+            random_state=0,
         )
         model.fit(self._table[list(known)], list(known.values()))
         return dict(zip(self.ids, model.predict_proba(self._table)[:, 1].tolist(), strict=True))
