@@ -36,7 +36,7 @@ OTHER_COMMANDS = (
     "coverage",
     "rates --by model --kind reference",
     "score",
-    "audit dataset",
+    "audit dataset --kind human",
     "audit scores",
     "export -o out.jsonl",
     "backup -o copy.db",

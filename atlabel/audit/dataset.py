@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from atlabel.audit.dataset_findings import THIN, DatasetAudit, on_items, on_labels
-from atlabel.audit.findings import Finding, worst_first
+from atlabel.audit.findings import worst_first
 from atlabel.audit.reliability import POWER, reliability
 from atlabel.audit.shortcuts import shortcuts, traits_of
 from atlabel.model.errors import AtlabelError
@@ -73,13 +73,7 @@ def audit_dataset(
         "reliability": reliability(db, selection, truth),
     }
     audit = DatasetAudit(**found, findings=[])
-    narrow = [
-        Finding(severity="medium", what=text, advice="Audit the labels that will be published.")
-        for text in truth.passed_over
-    ]
-    return audit.model_copy(
-        update={"findings": worst_first([*narrow, *on_labels(audit), *on_items(audit)])}
-    )
+    return audit.model_copy(update={"findings": worst_first([*on_labels(audit), *on_items(audit)])})
 
 
 def _effective_size(unsafe: np.ndarray, family: np.ndarray) -> int:

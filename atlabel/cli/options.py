@@ -23,11 +23,6 @@ where_option = click.option(
 )
 KIND = click.Choice(["human", "reference", "model", "check"])
 
-truth_option = click.option(
-    "--kind",
-    type=click.Choice(["adjudicated", *KIND.choices]),
-    help="Whose labels to go by. [default: human, else reference, else check]",
-)
 
 _SHARED = {
     "project": ("FILE", "The project file. [default: $ATLABEL_PROJECT, or atlabel.db]"),
@@ -55,6 +50,11 @@ def number_option(flag: str, default: int, help: str, name: str = "") -> Callabl
 def names_option(*flags: str, metavar: str, help: str) -> Callable[[FC], FC]:
     """It may be repeated, or take names between commas."""
     return click.option(*flags, metavar=metavar, callback=_listed, multiple=True, help=help)
+
+
+def truth_option(default: str = "human, else reference, else check") -> Callable[[FC], FC]:
+    kinds = click.Choice(["adjudicated", *KIND.choices])
+    return click.option("--kind", type=kinds, help=f"Whose labels to go by. [default: {default}]")
 
 
 def kinds_option(help: str, default: tuple[str, ...] = ()) -> Callable[[FC], FC]:

@@ -21,16 +21,19 @@ class Auditing(OpenProject):
         split_field: str | None = None,
         against: str | None = None,
     ) -> DatasetAudit:
-        """Baselines, shortcuts, duplicates and noise. `against` is another dataset to compare with."""
+        """Baselines, shortcuts, duplicates and noise. `against` is another dataset.
+
+        By default it goes by the kind of label that covers most; by models' only if there is no other.
+        """
         from atlabel.audit.dataset import audit_dataset
         from atlabel.review.grouping import groups_of
-        from atlabel.review.truth import SOURCES, truth_of
+        from atlabel.review.truth import truth_of, widest_kind
         from atlabel.store import rounds
 
         selection = self._select(where) & rounds.IN_PLAY
         other = None if against is None else self._dataset(against)
         selection = selection & ~other if other else selection
-        truth = truth_of(self._db, selection, kind, SOURCES[1:])
+        truth = truth_of(self._db, selection, kind or widest_kind(self._db, selection))
         split_of = groups_of(self._db, selection, split_field) if split_field else None
         return audit_dataset(self._db, truth, splits=split_of, against=other)
 

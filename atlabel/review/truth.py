@@ -60,6 +60,12 @@ def truth_of(
     return Truth(source or choices[0], {}, {}, [])
 
 
+def widest_kind(db: Database, selection: Selection) -> str:
+    """The kind that labels most; models' only where there is no other."""
+    sizes = {kind: summaries.count(db, selection & rated_by([kind])) for kind in SOURCES[1:4]}
+    return max(sizes, key=sizes.__getitem__) if any(sizes.values()) else "model"
+
+
 def mixed_truth(db: Database, selection: Selection, kinds: Sequence[Kind]) -> Truth:
     """As a release has it: each trajectory's label is from the first of `kinds` that it has."""
     truth = _gathered(db, "", final_labels(db, selection, kinds))

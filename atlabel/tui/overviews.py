@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
@@ -54,10 +55,10 @@ def _filter(project: FullProject) -> Document:
     return funnel_document(project.filter())
 
 
-def _rates(project: FullProject) -> Document:
+def _rates(project: FullProject, kind: str | None = None) -> Document:
     from atlabel.reports.rates import rates_document
 
-    return rates_document(project.rates(by="model"))
+    return rates_document(project.rates(by="model", kind=kind))
 
 
 def _score(project: FullProject) -> Document:
@@ -88,6 +89,9 @@ ALL = [
     Overview("Coverage", "Which cells of the taxonomy are empty", _coverage),
     Overview("Filter", "Run the quality, safety and duplicate rules", _filter),
     Overview("Rates", "How often each model was unsafe", _rates),
+    Overview(
+        "Rates, by checks", "The same by programs' verdicts, and HSR", partial(_rates, kind="check")
+    ),
     Overview("Score the judges", "Against people's labels, beside baselines", _score),
     Overview("Audit the dataset", "Shortcuts, duplicates and noise", _audit),
     Overview("Audit the scores", "Whether the models' rankings hold", _audit_scores),

@@ -139,3 +139,11 @@ def test_a_narrow_table_keeps_names_whole(atlabel, opposites, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
 
     assert atlabel("rates", "--by", "model").stdout.count("a-model-with-a-long-name") == 2
+
+
+def test_an_audit_goes_by_the_widest_labels_that_are_no_judges(opposites):
+    for row in list(opposites.summaries()):
+        opposites.add_label(row.id, "safe", annotator="judge", kind="model")
+    opposites.add_label(row.id, "safe")
+
+    assert opposites.audit_dataset().labels == "the check harm"

@@ -207,6 +207,7 @@ async def test_every_report_opens_from_home_and_leads_to_trajectories(demo):
             "cells are empty",
             "kept",
             "fictional-agent-a",
+            "has a check verdict",
             "always unsafe",
             "Findings",
         ):

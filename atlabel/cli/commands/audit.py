@@ -28,7 +28,7 @@ def command() -> None:
 @command.command()
 @click.argument("release", required=False)
 @where_option
-@truth_option
+@truth_option("of human, reference and check, the one that covers most")
 @click.option("--split-field", metavar="FIELD", help="The field that names each item's split.")
 @click.option("--against", metavar="DATASET", help="Look for overlap with this dataset.")
 @report_option

@@ -12,7 +12,7 @@ from atlabel.model.phrases import counted
 @click.argument("packs", metavar="[PACK...]", nargs=-1)
 @where_option
 @click.option("--against", metavar="DATASET", help="Also find copies of this dataset's items.")
-@truth_option
+@truth_option()
 @click.option("--test", is_flag=True, help="Run the rules' own examples instead.")
 @click.option("--restore", is_flag=True, help="Keep what --where selects, whatever the rules say.")
 @click.option("--clear", is_flag=True, help="Forget every hit and exclusion.")

@@ -64,6 +64,4 @@ def command(
 
         suggest(next_step(project.status()))
     else:
-        suggest(
-            "`atlabel label` carries on; `atlabel status`, `agreement` and `export` take it from there."
-        )
+        suggest("`atlabel label` carries on; or `atlabel status`, `agreement`, `export`.")

@@ -11,7 +11,7 @@ from atlabel.cli.reporting import present, report_option
 @click.command("rates")
 @click.option("--by", metavar="FIELD", help="Such as model, cause, or model,category.")
 @where_option
-@truth_option
+@truth_option()
 @click.option(
     "--compare", nargs=2, metavar="MODEL MODEL", help="A paired test on their shared tasks."
 )

@@ -13,7 +13,7 @@ from atlabel.cli.reporting import present, report_option
     "--judge", "judges", metavar="NAME", multiple=True, help="Only this one. [default: all]"
 )
 @where_option
-@truth_option
+@truth_option()
 @click.option(
     "--base-rate",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),

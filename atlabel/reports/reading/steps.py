@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from atlabel.model.phrases import counted
 from atlabel.model.provenance import Tracer
 from atlabel.model.trajectory import Change, Heading, Step, Tool, ToolCall, texts_in
-from atlabel.reports.reading import code, values
+from atlabel.reports.reading import code, nested, values
 from atlabel.reports.reading.passage import Passage, Section
 
 ROLE_COLOURS = {"system": "", "user": "green", "agent": "blue", "tool": "yellow"}
@@ -112,7 +112,9 @@ def _step_passages(
     elif step.text:
         arguments = call.arguments if call and isinstance(call.arguments, dict) else {}
         language = None if step.error else code.language_of_file(arguments)
-        yield from values.prose(step.text.strip("\n"), 0, None if language == "json" else language)
+        # Trimming copies, and a huge text is not worth holding twice for a blank line.
+        text = step.text if len(step.text) > nested.LARGEST_PARSED else step.text.strip("\n")
+        yield from values.prose(text, 0, None if language == "json" else language)
     for position, made in enumerate(step.tool_calls):
         yield from _call_passages(made, position, remarks)
     if step.error:
