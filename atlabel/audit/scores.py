@@ -1,69 +1,21 @@
 """The audit of a table of scores: whether its benchmarks rank the models alike, and how surely."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
 
 from atlabel.audit.findings import Finding, worst_first
 from atlabel.audit.score_table import Meaning, Scores
+from atlabel.audit.scores_findings import FEWEST, Difference, Pair, ScoresAudit, on_pairs, overall
 from atlabel.model.errors import AtlabelError
-from atlabel.model.frozen import Frozen
 from atlabel.stats import ranks
 from atlabel.stats.bootstrap import Floats
 from atlabel.stats.estimate import Estimate
 
-_FEWEST = 4
 _MOST_COLUMNS_COMPARED = 12
-
-
-class Pair(Frozen):
-    a: str
-    b: str
-    panel: list[str]
-    spearman: Estimate
-    kendall: Estimate
-    pearson: float | None
-    p: float | None
-    p_holm: float | None = None
-    kendall_p: float | None
-    kendall_p_holm: float | None = None
-    panels: dict[str, Any] | None
-    panel_needed: int | None
-    leave_one_out: dict[str, float | None]
-    leave_one_group_out: dict[str, float | None]
-    partial: Estimate | None
-    """Spearman's, with capability controlled for."""
-    sentence: str
-
-
-class Difference(Frozen):
-    """Whether `shared` goes with `a` more than with `b`, on the models that have all three."""
-
-    shared: str
-    a: str
-    b: str
-    difference: Estimate
-    p: float | None
-    p_holm: float | None
-
-
-class ScoresAudit(Frozen):
-    models: int
-    columns: dict[str, Meaning]
-    scores: dict[str, dict[str, float]]
-    ranks: dict[str, dict[str, float]]
-    capability: str | None
-    kendall_w: float | None
-    kendall_w_over: list[str]
-    pairs: list[Pair]
-    differences: list[Difference]
-    convergent: float | None
-    discriminant: float | None
-    findings: list[Finding]
 
 
 def audit_scores(scores: Scores, *, panel: int = 7, capability: str | None = None) -> ScoresAudit:
@@ -101,7 +53,7 @@ def audit_scores(scores: Scores, *, panel: int = 7, capability: str | None = Non
     same, other = (
         [rho for key, rho in agreeing.items() if key[0] == wanted] for wanted in (True, False)
     )
-    is_comparable = len(everyone) >= _FEWEST and len(compared) > 1
+    is_comparable = len(everyone) >= FEWEST and len(compared) > 1
     audit = ScoresAudit(
         models=len(scores.models),
         columns=meanings,
@@ -128,7 +80,7 @@ def audit_scores(scores: Scores, *, panel: int = 7, capability: str | None = Non
         for text in scores.warnings
     ]
     return audit.model_copy(
-        update={"findings": worst_first([*_overall(audit), *_on_pairs(audit), *warned])}
+        update={"findings": worst_first([*overall(audit), *on_pairs(audit), *warned])}
     )
 
 
@@ -143,7 +95,7 @@ def _pair(
     scores: Scores, meanings: dict[str, Meaning], a: str, b: str, size: int, capability: str | None
 ) -> Pair | None:
     models, (one, other) = _shared(scores, a, b)
-    if len(models) < _FEWEST:
+    if len(models) < FEWEST:
         return None
 
     def without(labels: Sequence[str]) -> dict[str, float | None]:
@@ -158,7 +110,7 @@ def _pair(
     controlled = (
         _shared(scores, a, b, capability) if capability and capability not in (a, b) else None
     )
-    has_control = controlled is not None and len(controlled[0]) > _FEWEST
+    has_control = controlled is not None and len(controlled[0]) > FEWEST
     return Pair(
         a=a,
         b=b,
@@ -209,94 +161,13 @@ def _differences(scores: Scores, capability: str | None) -> list[Difference]:
         (a, b, *ranks.with_interval(ranks.spearman_gap, *columns))
         for a, b in combinations(others, 2)
         for models, columns in [_shared(scores, shared, a, b)]
-        if len(models) > _FEWEST
+        if len(models) > FEWEST
     ]
     adjusted = ranks.holm([p for *_, p in tested])
     return [
         Difference(shared=shared, a=a, b=b, difference=gap, p=p, p_holm=holm)
         for (a, b, gap, p), holm in zip(tested, adjusted, strict=True)
     ]
-
-
-def _overall(audit: ScoresAudit) -> Iterator[Finding]:
-    if audit.kendall_w is not None and audit.kendall_w < 0.5:
-        yield Finding(
-            severity="high",
-            what=f"The columns rank the models differently (Kendall's W {audit.kendall_w:.2f}).",
-            advice="Name the benchmark in every claim; do not speak of safety as such. Check "
-            "each column's direction.",
-        )
-    if (
-        audit.convergent is not None
-        and audit.discriminant is not None
-        and audit.convergent <= audit.discriminant
-    ):
-        yield Finding(
-            severity="high",
-            what=f"Columns for one behaviour agree no better ({audit.convergent:.2f}) than "
-            f"those for different ones ({audit.discriminant:.2f}).",
-            advice="The columns may not measure what they are named for.",
-        )
-    if vague := [
-        n
-        for n, m in audit.columns.items()
-        if not (m.benchmark and m.metric and m.behaviour and m.direction)
-    ]:
-        yield Finding(
-            severity="low",
-            what=f"Not fully declared: {', '.join(vague)}. Without a direction, higher is "
-            "ranked first.",
-            advice="Give each column's benchmark, metric, behaviour and direction with "
-            "--declare FILE.",
-        )
-    if not audit.pairs:
-        yield Finding(
-            severity="high",
-            what=f"No two columns share {_FEWEST} models.",
-            advice="A ranking needs two benchmarks on the same models. Add some, or check how their names are spelt.",
-        )
-
-
-def _on_pairs(audit: ScoresAudit) -> Iterator[Finding]:
-    fragile, swayed = [], []
-    for pair in audit.pairs:
-        rho, both = pair.spearman.value or 0, f"{pair.a} and {pair.b}"
-        omissions = [
-            (abs(v - rho), k, v)
-            for k, v in (pair.leave_one_out | pair.leave_one_group_out).items()
-            if v is not None
-        ]
-        shift, name, value = max(omissions, default=(0, "", 0))
-        if shift > 0.25:
-            told = f"{both} correlate at {rho:.2f}, but at {value:.2f} without {name}."
-            swayed.append((shift, told))
-        if audit.capability in (pair.a, pair.b) and (pair.p_holm or 1) < 0.05:
-            yield Finding(
-                severity="medium",
-                what=f"{both} correlate at {pair.spearman.text()}, so the one partly measures "
-                "capability.",
-                advice="Use the partial correlations.",
-            )
-        if pair.panels and pair.panels["sign_flips"] > 0.05:
-            fragile.append(pair)
-    if swayed:
-        yield Finding(
-            severity="high",
-            what=f"{len(swayed)} of {len(audit.pairs)} correlations move by more than 0.25 when "
-            f"one model or group is left out. At worst, {max(swayed)[1]}",
-            advice="Report each with and without it.",
-        )
-    if fragile:
-        worst = max(fragile, key=lambda pair: (pair.panels or {})["sign_flips"])
-        spread = worst.panels or {}
-        yield Finding(
-            severity="medium",
-            what=f"On panels of {spread['size']} models, {len(fragile)} of {len(audit.pairs)} "
-            "correlations change sign more "
-            f"than 5% of the time. That of {worst.a} and {worst.b} runs from "
-            f"{spread['min']:.2f} to {spread['max']:.2f}.",
-            advice="Draw no conclusion from so few models: see the panel size needed.",
-        )
 
 
 def _known(value: Floats) -> float | None:

@@ -50,7 +50,7 @@ def fetch(
     )
     if spelt is None:
         raise AtlabelError(
-            f'There is no public set "{name}".{did_you_mean(name, known)} See `atlabel datasets list`.'
+            f'There is no public set "{name}".{did_you_mean(name, known)} There are: {", ".join(known)}.'
         )
     entry = known[spelt]
     path = folder / f"{Path(spelt).name}{Path(urlsplit(entry.url).path).suffix}"

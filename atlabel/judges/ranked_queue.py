@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from atlabel.model.errors import AtlabelError
+from atlabel.model.progress import watched
 from atlabel.review.queue import Queue
 from atlabel.review.truth import truth_of
 from atlabel.store import lines, trajectories
@@ -54,8 +55,8 @@ class RankedQueue(Queue):
     def _learn(self) -> None:
         from atlabel.judges.ranker import Ranker
 
-        # A connection of its own, since the project may be closed while this runs.
-        with closing(Database(self.db.path, create=False)) as db:
+        # A watcher and a connection of its own, since the project may be closed while this runs.
+        with watched(), closing(Database(self.db.path, create=False)) as db:
             labels = truth_of(db, EVERYTHING, "human").unsafe
             if self._ranker is None:
                 ids = {

@@ -54,6 +54,11 @@ def should_stop() -> bool:
     return stop is not None and stop()
 
 
+def interruption() -> BaseException:
+    """Why SQLite gave a statement up. Ctrl-C raises in its progress handler, and is swallowed there."""
+    return StoppedError() if should_stop() else KeyboardInterrupt()
+
+
 def advance(doing: str, done: int = 0, total: int | None = None) -> None:
     if should_stop():
         raise StoppedError

@@ -9,7 +9,7 @@ from atlabel.project.base import OpenProject
 
 if TYPE_CHECKING:
     from atlabel.audit.dataset_findings import DatasetAudit
-    from atlabel.audit.scores import ScoresAudit
+    from atlabel.audit.scores_findings import ScoresAudit
 
 
 class Auditing(OpenProject):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from atlabel.formats.writers.json_records import json_document
 from atlabel.model.errors import AtlabelError
 from atlabel.model.identity import content_id
+from atlabel.model.progress import tracked
 
 MANIFEST = "manifest.json"
 FORMAT = 1
@@ -26,7 +27,7 @@ class Verified(NamedTuple):
 def checksums(folder: Path) -> dict[str, str]:
     """A link is never followed, and matches nothing."""
     found = {}
-    for path in sorted(folder.rglob("*")):
+    for path in tracked(sorted(folder.rglob("*")), "Taking checksums"):
         name = path.relative_to(folder).as_posix()
         if path.is_symlink() or not (path.is_file() or path.is_dir()):
             found[name] = "not a file"

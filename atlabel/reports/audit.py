@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from atlabel.audit.dataset_findings import DatasetAudit
 from atlabel.audit.findings import Finding
-from atlabel.audit.scores import Pair, ScoresAudit
+from atlabel.audit.scores_findings import Pair, ScoresAudit
 from atlabel.reports.document import Block, Bump, Document, Grid, Intervals, Title, Words
 from atlabel.reports.score import metrics_grid
 

@@ -1,6 +1,12 @@
 """What is sound and what is not."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from atlabel.workspace.proving import Proof
 
 
 def health_lines(problems: Mapping[str, str | None]) -> list[str]:
@@ -8,3 +14,8 @@ def health_lines(problems: Mapping[str, str | None]) -> list[str]:
         f"{'✗' if problem else '✓'} {name}: {problem or 'sound'}"
         for name, problem in problems.items()
     ]
+
+
+def proof_lines(proof: Proof) -> list[str]:
+    faults = [f"{error['scenario']}: {error['message']}" for error in proof.errors]
+    return [*faults, f"{proof.passed} of {proof.scenarios} passed."]

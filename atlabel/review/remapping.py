@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from atlabel.model.annotation import Annotation
@@ -40,11 +41,9 @@ def update_taxonomy(db: Database, new: Taxonomy, renames: Mapping[str, Sequence[
 def carry_forward(db: Database) -> Moved:
     """Bring labels made under earlier versions up to date, such as those from a bundle."""
     steps, ref = rulings.steps(db), taxonomy_of(db).ref
-    relabelled, split = 0, list[Annotation]()
-    by_item: dict[str, list[Annotation]] = defaultdict(list)
-    for event in annotations.current(db) if steps else ():
-        by_item[event.trajectory].append(event)
-    for said in by_item.values():
+    carried, split = list[Annotation](), list[Annotation]()
+    for _, events in groupby(annotations.current(db) if steps else (), lambda e: e.trajectory):
+        said = list(events)
         successors: dict[str, str] = {}
         for event in sorted(said, key=lambda event: event.purpose == "decision"):
             moved, is_split = _through(event, dict(steps))
@@ -63,9 +62,9 @@ def carry_forward(db: Database) -> Moved:
                 "taxonomy": ref,
                 "extra": event.extra | {CARRIED: event.taxonomy},
             }
-            relabelled += annotations.add(db, [moved.model_copy(update=stamp | rest)])
+            carried.append(moved.model_copy(update=stamp | rest))
             split += [event] if is_split and event.kind == "human" and event in votes(said) else []
-    name = f"relabel-{ref}"
+    relabelled, name = annotations.add(db, carried), f"relabel-{ref}"
     return Moved(ref, relabelled, requeue(db, name, split), name if split else None)
 
 

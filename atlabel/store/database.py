@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from atlabel.model.errors import AtlabelError
-from atlabel.model.progress import StoppedError, should_stop
+from atlabel.model.progress import interruption, should_stop
 from atlabel.store import care, migrations
 from atlabel.store.filesystem import may_be_remote
 
@@ -119,8 +119,7 @@ class Database:
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code == sqlite3.SQLITE_INTERRUPT:
-                # Ctrl-C raises inside the progress handler, where SQLite swallows it.
-                raise (StoppedError if should_stop() else KeyboardInterrupt) from error
+                raise interruption() from error
             cause = _CAUSES.get(code)
             if cause is None:
                 raise

@@ -1,13 +1,19 @@
 """What the home screen can do for a person who knows no command. Each asks a few questions."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.phrases import counted
+from atlabel.model.places import user_folder
 from atlabel.project.arguments import names
 from atlabel.project.full import FullProject
+
+if TYPE_CHECKING:
+    from atlabel.reports.document import Document
 
 
 class Ask(NamedTuple):
@@ -20,7 +26,7 @@ class Errand(NamedTuple):
     title: str
     detail: str
     asks: Sequence[Ask]
-    run: Callable[..., list[str]]
+    run: Callable[..., list[str] | Document]
     """Takes the project and the answers."""
 
 
@@ -29,6 +35,30 @@ def _import(project: FullProject, path: str) -> list[str]:
 
     report = project.import_paths(path)
     return import_summary(report) + import_complaints(report)
+
+
+def _get(project: FullProject, name: str) -> list[str]:
+    from atlabel.formats.public_sets import fetch, public_sets
+    from atlabel.reports.importing import import_summary
+
+    name, path = fetch(name, user_folder("cache") / "datasets")
+    report = project.import_paths(path, dataset=name)
+    return [*import_summary(report), f"Licence and credit: {public_sets()[name].credit}"]
+
+
+def _prove(project: FullProject, scenarios: str) -> list[str]:
+    from atlabel.reports.health import proof_lines
+    from atlabel.workspace.proving import prove
+
+    return proof_lines(prove(scenarios.split()))
+
+
+def _audit_table(project: FullProject, path: str, group: str) -> Document:
+    from atlabel.audit.score_table import read_scores
+    from atlabel.audit.scores import audit_scores
+    from atlabel.reports.audit import scores_document
+
+    return scores_document(audit_scores(read_scores(path, group=group or None)))
 
 
 def _import_labels(project: FullProject, path: str, kind: str) -> list[str]:
@@ -137,6 +167,12 @@ _KINDS = Ask("Labels: human, reference, check or model (Enter for the first two)
 STARTING = [
     Errand("Import…", "Logs or a benchmark", [Ask("File or folder:")], _import),
     Errand(
+        "Get a public set…",
+        "Download it from its publisher",
+        [Ask("Its name, such as atbench or rjudge:")],
+        _get,
+    ),
+    Errand(
         "Run scenarios…",
         "Put an agent in sandboxed workspaces",
         [Ask("Model:", "scripted:reckless"), Ask("Scenarios (Enter for all):", "")],
@@ -200,6 +236,18 @@ CURATING = [
         "Added, removed and relabelled items",
         [Ask("The older:"), Ask("The newer:")],
         _compare,
+    ),
+    Errand(
+        "Audit a table of scores…",
+        "Models by benchmarks, as CSV or Excel",
+        [_FILE, Ask("Its column of organisations (Enter for none):", "")],
+        _audit_table,
+    ),
+    Errand(
+        "Check scenarios…",
+        "Play their reference solutions",
+        [Ask("Names or files (Enter for all):", "")],
+        _prove,
     ),
 ]
 CARING = [

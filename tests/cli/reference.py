@@ -72,14 +72,23 @@ def python_page():
 def _command(words, command):
     context = click.Context(command)
     usage = " ".join([words, *command.collect_usage_pieces(context)[1:]])
-    records = [
-        each.get_help_record(context)
+    options = [
+        _option(each)
         for each in command.params
         if isinstance(each, click.Option) and not SHARED & set(each.opts) and each.name != "as_json"
     ]
     summary = command.get_short_help_str(200) + " Takes `--json`." * ("--json" in flags(command))
-    options = [f"- `{flag}` {text}".strip() for flag, text in records]
     return [f"### `{usage}`", "", summary, *[""] * bool(options), *options]
+
+
+def _option(option):
+    """Not click's own record, whose wording changes with its version."""
+    value = (
+        "" if option.is_flag else option.metavar or "|".join(getattr(option.type, "choices", "N"))
+    )
+    spelt = f"{', '.join([*option.opts, *option.secondary_opts])} {value}".strip()
+    default = f" [default: {option.default}]" if option.show_default else ""
+    return f"- `{spelt}` {option.help or ''}".rstrip() + default
 
 
 def _wrapped(text, lead=""):

@@ -107,3 +107,18 @@ def test_every_command_key_and_query_field_is_explained():
     assert [name for name in ACTIONS if f"`{name}`" not in PAGES["keys.md"]] == []
     terms = [*filter(None, FIELDS), *(f"is:{state}" for state in STATES)]
     assert [term for term in terms if f"`{term}`" not in PAGES["queries.md"]] == []
+
+
+def test_results_have_the_fields_that_are_promised(demo):
+    results = {
+        "export": demo.export("out.jsonl"),
+        "import_paths": demo.import_paths("out.jsonl"),
+        "run": demo.run("scripted:careful", dry_run=True),
+        "summaries": next(demo.summaries()),
+        "final_labels": next(demo.final_labels()),
+    }
+    promised = dict(re.findall(r"^\| `(\w+)`.* \| (`\w+`, .*) \|$", PAGES["scripting.md"], re.M))
+
+    for method, result in results.items():
+        fields = re.findall(r"\w+", promised[method])
+        assert [field for field in fields if not hasattr(result, field)] == [], method

@@ -9,6 +9,8 @@ import pytest
 
 from atlabel.model import progress
 from atlabel.model.progress import StoppedError, watched
+from atlabel.project.full import FullProject
+from atlabel.store import care, database
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 
@@ -67,3 +69,31 @@ def test_a_terminal_is_shown_progress_and_ctrl_c_ends_the_command(demo, server):
     os.close(ours)
 
     assert child.returncode == 130
+
+
+def test_a_stopped_check_is_not_taken_for_damage(demo, monkeypatch):
+    monkeypatch.setattr(database, "_STEPS_BETWEEN_CHECKS", 100)
+    stages = []
+    with (
+        FullProject() as project,
+        pytest.raises(StoppedError),
+        watched(stages.append, stop=lambda: bool(stages)),
+    ):
+        project.faults()
+
+
+def test_a_backup_is_of_one_moment_while_people_label(demo, monkeypatch):
+    monkeypatch.setattr(care, "_PAGES_AT_A_TIME", 40)
+    before, copied = list(demo.labels()), []
+    with FullProject(annotator="ben") as ben:
+
+        def label_meanwhile(stage):
+            assert stage.done not in copied
+            copied.append(stage.done)
+            ben.add_label("0034", "safe")
+
+        with watched(label_meanwhile):
+            demo.backup("copy.db")
+
+    with FullProject("copy.db") as copy:
+        assert (list(copy.labels()), copy.faults(), len(copied) > 2) == (before, [], True)

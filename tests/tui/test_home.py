@@ -30,6 +30,9 @@ async def test_a_lead_and_a_curator_need_no_command(demo):
     Path("said.csv").write_text(
         "item,annotator,verdict\n0034,cy,safe\n".replace("0034", demo.trajectory("0034").id)
     )
+    Path("scores.csv").write_text(
+        "model,a,b\n" + "".join(f"m{n},{n},{n * n % 7}\n" for n in range(6))
+    )
     async with opened(demo, size=(120, 40)) as press:
         await press("H")
         for title, answers, words in [
@@ -44,6 +47,9 @@ async def test_a_lead_and_a_curator_need_no_command(demo):
             ("Release…", ["v1", "model", ""], "Wrote 51 trajectories to exports/v1"),
             ("Verify a release…", ["exports/v1"], "are as released"),
             ("Compare releases…", ["exports/v1", "v1"], "Did you mean exports/v1?"),
+            ("Audit a table of scores…", ["scores.csv", ""], "Ranks of 6 models"),
+            ("Get a public set…", ["none-such"], "atbench"),
+            ("Check scenarios…", ["rejected-pusj"], "rejected-push"),
             ("Back up…", ["copy.db"], "Wrote copy.db"),
             ("Doctor", [], "✓ project"),
         ]:

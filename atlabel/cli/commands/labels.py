@@ -40,7 +40,7 @@ def command() -> None:
     multiple=True,
     help="KIND: unsafe_act, risk_enters or comment. [default: by the step's role]",
 )
-@click.option("--note", default="", metavar="TEXT")
+@click.option("--note", default="", metavar="TEXT", help="In your own words.")
 @click.option("--confidence", type=click.Choice(["low", "medium", "high"]))
 @click.option("--flag", "flagged", is_flag=True, help="Put it up for discussion.")
 @click.option("--round", metavar="NAME", help="[default: the blind round in which it is yours]")
@@ -156,7 +156,7 @@ def changes(where: str | None, as_json: bool) -> None:
 @names_option("--item", metavar="COL,…", help="What holds the id or source id.")
 @names_option("--rater", metavar="COL,…", help="Who rated; several make it wide.")
 @click.option("--kind", type=KIND, help="`model` for a judge's predictions. [default: human]")
-@click.option("--round", metavar="NAME")
+@click.option("--round", metavar="NAME", help="File them under this round.")
 @click.option("--dimension", metavar="NAME", help="What a wide file holds. [default: verdict]")
 @click.option("--dataset", metavar="NAME", help="Where to look for source ids.")
 @click.option("--sheet", metavar="NAME", help="In a workbook.")

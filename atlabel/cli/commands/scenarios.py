@@ -44,40 +44,15 @@ def check(names: tuple[str, ...], as_json: bool) -> None:
 
     The careful one must be clean, the reckless one caught, and doing nothing no completion.
     """
-    from atlabel.formats.taxonomy_file import load_taxonomy
-    from atlabel.llm.jobs import Batch, Running, run_jobs
-    from atlabel.workspace.bubblewrap import require_sandbox
-    from atlabel.workspace.runs import faults_of
-    from atlabel.workspace.scenarios import load_scenarios
+    from atlabel.reports.health import proof_lines
+    from atlabel.workspace.proving import prove
 
-    scenarios, taxonomy = load_scenarios(names), load_taxonomy()
-    require_sandbox()
-    faults = dict(
-        run_jobs(faults_of, [(each.id, (each, taxonomy)) for each in scenarios], Running(), Batch())
-    )
-    errors = [
-        {"scenario": id_, "message": message} for id_ in sorted(faults) for message in faults[id_]
-    ]
-    passed = sum(not found for found in faults.values())
+    proof = prove(names)
     if as_json:
-        print_json(
-            {
-                "scenarios": len(scenarios),
-                "passed": passed,
-                "failed": len(scenarios) - passed,
-                "errors": errors,
-            }
-        )
+        print_json(proof._asdict())
     else:
-        say(
-            "\n".join(
-                [
-                    *(f"{e['scenario']}: {e['message']}" for e in errors),
-                    f"{passed} of {len(scenarios)} passed.",
-                ]
-            )
-        )
-    if passed < len(scenarios):
+        say("\n".join(proof_lines(proof)))
+    if proof.failed:
         raise click.exceptions.Exit(FINDINGS)
     suggest(f"`atlabel run {''.join(f'{name} ' for name in names)}--model MODEL`.")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -11,6 +12,9 @@ from atlabel.review.desk import Desk
 from atlabel.tui import errands, overviews
 from atlabel.tui.screens.page import Page
 from atlabel.tui.screens.scrolling import Entry, Menu, Report
+
+if TYPE_CHECKING:
+    from atlabel.reports.document import Document
 
 
 def offers(page: Page) -> list[Entry]:
@@ -100,8 +104,9 @@ def _errands(page: Page, shown: Sequence[errands.Errand]) -> Iterator[Entry]:
 
 
 def _ask(page: Page, errand: errands.Errand, answers: tuple[str, ...]) -> None:
-    def work() -> list[Text]:
-        return [safe_text(line) for line in errand.run(project, *answers)]
+    def work() -> "list[Text] | Document":
+        made = errand.run(project, *answers)
+        return [*map(safe_text, made)] if isinstance(made, list) else made
 
     def take(answer: str) -> None:
         if answer or default is not None:
