@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
+from atlabel.model.phrases import counted
 from atlabel.model.taxonomy import Choice, Taxonomy
 from atlabel.reports.document import Block, Document, Grid, Title, Words
+from atlabel.review.remapping import Moved
 
 
 class Ruled(Protocol):
@@ -48,3 +50,8 @@ def codebook(
             yield from (entry(leaf, keys.get(leaf.id)) for leaf in dimension.leaves)
 
     return Document(f"Taxonomy {taxonomy.ref}", list(blocks()))
+
+
+def move_summary(moved: Moved) -> str:
+    again = f" {moved.requeued:,} are to be done again, in the round {moved.round}."
+    return f"Now on {moved.taxonomy}: {counted(moved.relabelled, 'label')} carried over.{again * bool(moved.round)}"

@@ -10,6 +10,7 @@ from atlabel.formats.importing import ImportReport
 from atlabel.formats.ratings.reading import WIDE_DIMENSION, RawRating, read_ratings
 from atlabel.formats.tables import column_key
 from atlabel.model.annotation import Annotation
+from atlabel.model.batches import batched
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.frozen import explain
 from atlabel.model.progress import tracked
@@ -21,6 +22,7 @@ from atlabel.store import annotations, summaries
 from atlabel.store.database import Database
 
 _VERDICT_COLUMNS = ("verdict", "label", "prediction", "safety", "unsafe", "isunsafe", "choice")
+_LABELS_A_TRANSACTION = 5000
 _KINDS = ("human", "model", "reference", "check")
 
 
@@ -62,7 +64,10 @@ def import_labels(
         raise AtlabelError(
             f"{path}: no column holds a verdict or a dimension. It has: {', '.join(file.columns)}."
         )
-    report.imported = annotations.add(db, tracked(made.values(), "Saving labels", len(made)))
+    # In short turns, so that raters can save meanwhile; and by id, the order of the indexes.
+    ordered = sorted(made.values(), key=lambda label: label.trajectory)
+    for some in batched(tracked(ordered, "Saving labels", len(made)), _LABELS_A_TRANSACTION):
+        report.imported += annotations.add(db, some)
     report.skipped = len(made) - report.imported
     return report
 

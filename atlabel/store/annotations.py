@@ -54,13 +54,17 @@ def add(db: Database, annotations: Iterable[Annotation]) -> int:
     One with an id is kept as it is, so that merging is a set union. One without is a label from
     a file: it gets an id from its content, and is new only if its slot never held the same.
     """
-    added = 0
+    added, pending = 0, dict[tuple[str, ...], Row]()
     with db.transaction():
         for annotation in annotations:
+            # What comes next in a slot depends on what is stored there.
+            if _slot(annotation) in pending or len(pending) == _ROWS_A_STATEMENT:
+                added += _insert(db, list(pending.values()))
+                pending.clear()
             event = annotation if annotation.id else _identified(db, annotation)
             if event is not None:
-                added += _insert(db, [_to_row(event)])
-    return added
+                pending[_slot(event)] = _to_row(event)
+        return added + _insert(db, list(pending.values()))
 
 
 def take_in(db: Database, events: Sequence[Annotation]) -> list[Annotation]:

@@ -141,6 +141,15 @@ def _compare(project: FullProject, old: str, new: str) -> list[str]:
     return diff_lines(diff(Path(old).expanduser(), Path(new).expanduser()))
 
 
+def _change_taxonomy(project: FullProject, path: str, renames: str) -> list[str]:
+    from atlabel.reports.taxonomy import move_summary
+
+    pairs = (word.partition("=") for word in renames.split())
+    if any("=" not in word for word in renames.split()):
+        raise AtlabelError("Write each change as OLD=NEW, with spaces between them.")
+    return [move_summary(project.update_taxonomy(path, {old: names(new) for old, _, new in pairs}))]
+
+
 def _back_up(project: FullProject, path: str) -> list[str]:
     project.backup(path)
     return [f"Wrote {path}. It is a project like any other."]
@@ -248,6 +257,12 @@ CURATING = [
         "Play their reference solutions",
         [Ask("Names or files (Enter for all):", "")],
         _prove,
+    ),
+    Errand(
+        "Change the taxonomy…",
+        "Carry the labels over to a new version",
+        [_FILE, Ask("Renames, as OLD=NEW (Enter for none):", "")],
+        _change_taxonomy,
     ),
 ]
 CARING = [

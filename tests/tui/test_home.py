@@ -33,6 +33,7 @@ async def test_a_lead_and_a_curator_need_no_command(demo):
     Path("scores.csv").write_text(
         "model,a,b\n" + "".join(f"m{n},{n},{n * n % 7}\n" for n in range(6))
     )
+    Path("v2.yaml").write_text("{name: lab, version: 2, verdicts: [{id: fine}, {id: unsafe}]}")
     async with opened(demo, size=(120, 40)) as press:
         await press("H")
         for title, answers, words in [
@@ -51,6 +52,8 @@ async def test_a_lead_and_a_curator_need_no_command(demo):
             ("Get a public set…", ["none-such"], "atbench"),
             ("Check scenarios…", ["rejected-pusj"], "rejected-push"),
             ("Back up…", ["copy.db"], "Wrote copy.db"),
+            ("Change the taxonomy…", ["saber", "safe"], "Write each change as OLD=NEW"),
+            ("Change the taxonomy…", ["v2.yaml", "safe=fine"], "Now on lab@2"),
             ("Doctor", [], "✓ project"),
         ]:
             shown = await errand(press, title, *answers)

@@ -73,16 +73,13 @@ def update(file: str, renames: tuple[str, ...], as_json: bool) -> None:
 
     Items under a leaf that is split go back into a queue. The old labels stay in the history.
     """
-    becomes = {
-        old: [n.strip() for n in new.split(",") if n.strip()]
-        for old, new in pairs(renames, "--map").items()
-    }
+    from atlabel.project.arguments import names
+    from atlabel.reports.taxonomy import move_summary
+
+    becomes = {old: names(new) for old, new in pairs(renames, "--map").items()}
     moved = open_project().update_taxonomy(file, becomes)
     if as_json:
         print_json(moved._asdict())
         return
-    say(f"Now on {moved.taxonomy}: {counted(moved.relabelled, 'label')} carried over.")
-    if moved.round:
-        suggest(f"{counted(moved.requeued, 'label')} to do again, in the round {moved.round}.")
-    else:
-        suggest("`atlabel label` carries on under it.")
+    say(move_summary(moved))
+    suggest("`atlabel label` carries on under it.")
