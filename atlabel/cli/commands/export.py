@@ -67,5 +67,7 @@ def command(
         warn(line)
     if report.tied:
         suggest("settle the ties with `atlabel adjudicate`.")
+    elif not (report.labelled or piped):
+        suggest("`atlabel label` gives them verdicts.")
     elif not piped:
         suggest("`atlabel release create NAME` cuts a release that others can verify.")
