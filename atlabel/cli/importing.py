@@ -58,7 +58,7 @@ def run_import(
     dry_run: bool = False,
     **limits: float | None,
 ) -> tuple[FullProject, ImportReport]:
-    """Import, with a progress bar, and say on stderr what was wrong."""
+    """Import, and say on stderr what was wrong."""
     from atlabel.formats.cores import usable_cores
     from atlabel.formats.mapping import checked_mapping
     from atlabel.formats.registry import require_format

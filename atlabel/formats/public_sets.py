@@ -12,6 +12,7 @@ from atlabel.formats.shipped import shipped
 from atlabel.formats.yaml_file import load_yaml
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.frozen import Frozen
+from atlabel.model.places import user_folder
 from atlabel.model.progress import advance
 
 _PATIENCE_SECONDS = 60
@@ -40,7 +41,7 @@ def public_sets(registry: str | Path | None = None) -> dict[str, PublicSet]:
 
 def fetch(
     name: str,
-    folder: Path,
+    folder: Path | None = None,
     registry: str | Path | None = None,
 ) -> tuple[str, Path]:
     """The set's name as the registry spells it, and its file. One that is there and sound is kept."""
@@ -53,6 +54,7 @@ def fetch(
             f'There is no public set "{name}".{did_you_mean(name, known)} There are: {", ".join(known)}.'
         )
     entry = known[spelt]
+    folder = folder or user_folder("cache") / "datasets"
     path = folder / f"{Path(spelt).name}{Path(urlsplit(entry.url).path).suffix}"
     if not (path.is_file() and entry.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()):
         _download(entry, path)

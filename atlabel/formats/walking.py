@@ -17,12 +17,12 @@ from atlabel.formats.limits import Limits, UnreadableError
 from atlabel.formats.reader import Fault, Source, Unrelated, ZipReader
 from atlabel.formats.registry import all_readers
 from atlabel.model.errors import AtlabelError
+from atlabel.model.places import SQLITE_SIDE_FILES
 
 HEAD = 1 << 18
 STDIN = "-"
 
 _WRAPPERS = (".gz", ".zst", ".xz", ".bz2", ".tar")
-_BESIDE_A_PROJECT = ("-wal", "-shm", "-journal")
 _ZIP_IN_MEMORY = 1 << 27
 
 
@@ -109,7 +109,7 @@ def _files(folder: Path, seen: set[str]) -> Iterator[Path]:
         # A link may loop or dangle, which only a path answers without an error.
         found = folder / name if entry.is_symlink() else entry
         # Never opened: closing any handle on an open project would drop SQLite's locks on it.
-        is_project = name.endswith(_BESIDE_A_PROJECT) or f"{name}-wal" in entries
+        is_project = name.endswith(SQLITE_SIDE_FILES) or f"{name}-wal" in entries
         if found.is_dir():
             inner.append(folder / name)
         elif found.is_file() and not is_project:

@@ -11,6 +11,7 @@ from atlabel.llm.jobs import Batch, Done, Running, run_jobs
 from atlabel.llm.model import CHARACTERS_A_TOKEN, Model, ModelError, Request, asking
 from atlabel.llm.prompts import filled
 from atlabel.model.annotation import Annotation
+from atlabel.model.batches import batched
 from atlabel.model.identity import SHORT_ID, content_id
 from atlabel.model.rounds import Round
 from atlabel.model.taxonomy import Choice, Taxonomy
@@ -89,8 +90,9 @@ def judge_all(
         return batch
     for judge in judges:
         judge.access.open()
-    for start in range(0, len(wanted), _LOADED_AT_ONCE):
-        some = wanted[start : start + _LOADED_AT_ONCE] if not batch.stopped else []
+    for some in batched(wanted, _LOADED_AT_ONCE):
+        if batch.stopped:
+            break
         jobs = [
             (f"{judge.name} on {id_[:SHORT_ID]}", (judge, trajectories.load(db, id_)))
             for judge, id_ in some

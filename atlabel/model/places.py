@@ -3,6 +3,9 @@
 import os
 from pathlib import Path
 
+SQLITE_SIDE_FILES = ("-wal", "-shm", "-journal")
+"""How the names end of the files that SQLite keeps beside a project."""
+
 _HOMES = {"config": ".config", "data": ".local/share", "cache": ".cache"}
 
 

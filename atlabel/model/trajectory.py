@@ -145,6 +145,11 @@ def first_request(steps: Sequence[Step]) -> str:
     return next((s.text for s in steps if s.role == "user" and not s.harness and s.text), "")
 
 
+def request_preview(steps: Sequence[Step], length: int = 200) -> str:
+    """How the first request opens, for a row of a list or a table."""
+    return first_request(steps).strip()[:length]
+
+
 def default_family(steps: Sequence[Step], trajectory_id: str) -> str:
     """Equal first requests make a family; a trajectory without one stands alone."""
     request = first_request(steps).strip()

@@ -35,6 +35,16 @@ class Suspect(NamedTuple):
     """That the label is wrong."""
 
 
+class Weighing(NamedTuple):
+    """A method, fitted once to the ratings on one scale."""
+
+    panel: Panel
+    scale: str
+    method: str
+    coded: Coded
+    beliefs: Floats
+
+
 class Plan(NamedTuple):
     dimension: str
     items: int
@@ -44,9 +54,14 @@ class Plan(NamedTuple):
     basis: str
 
 
-def consensus(panel: Panel, dimension: str | None, method: str) -> list[Belief]:
-    coded = panel.coded(panel.scale(dimension))
-    beliefs = _beliefs(coded, method)
+def weigh(panel: Panel, dimension: str | None, method: str) -> Weighing:
+    scale = panel.scale(dimension)
+    coded = panel.coded(scale)
+    return Weighing(panel, scale.name, method, coded, _beliefs(coded, method))
+
+
+def consensus(weighing: Weighing) -> list[Belief]:
+    coded, beliefs = weighing.coded, weighing.beliefs
     company = dict(zip(coded.ratings.item.tolist(), coded.ratings.company.tolist(), strict=True))
     return [
         Belief(
@@ -60,10 +75,10 @@ def consensus(panel: Panel, dimension: str | None, method: str) -> list[Belief]:
     ]
 
 
-def doubts(panel: Panel, dimension: str | None, method: str) -> list[str]:
+def doubts(weighing: Weighing) -> list[str]:
     """Raters who agree little more than chance can look like noise around one label."""
-    coded = panel.coded(panel.scale(dimension))
-    votes, beliefs = _beliefs(coded, "majority"), _beliefs(coded, method)
+    coded, beliefs, method = weighing.coded, weighing.beliefs, weighing.method
+    votes = _beliefs(coded, "majority")
     unanimous = (np.bincount(coded.ratings.item) > 1) & (votes.max(axis=1) == 1)
     overruled = int((unanimous & (votes.argmax(axis=1) != beliefs.argmax(axis=1))).sum())
     if not overruled:
@@ -74,13 +89,13 @@ def doubts(panel: Panel, dimension: str | None, method: str) -> list[str]:
     ]
 
 
-def suspects(panel: Panel, dimension: str | None, method: str) -> list[Suspect]:
+def suspects(weighing: Weighing) -> list[Suspect]:
     """The ratings, references and judges' labels that are likelier wrong than right, worst first."""
-    scale = panel.scale(dimension)
-    beliefs = {belief.item: belief for belief in consensus(panel, dimension, method)}
+    panel = weighing.panel
+    beliefs = {belief.item: belief for belief in consensus(weighing)}
     found = []
     for vote in (*panel.votes, *panel.outsiders):
-        belief, said = beliefs.get(vote.item), vote.labels.get(scale.name)
+        belief, said = beliefs.get(vote.item), vote.labels.get(weighing.scale)
         if belief and belief.label and said and said != belief.label:
             wrong = 1 - belief.probabilities.get(said, 0)
             found.append(

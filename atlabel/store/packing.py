@@ -7,14 +7,13 @@ from io import BytesIO
 from typing import NamedTuple
 
 from atlabel.model.summary import Summary
-from atlabel.model.trajectory import Heading, Step, Trajectory, first_request, steps_hash
+from atlabel.model.trajectory import Heading, Step, Trajectory, request_preview, steps_hash
 from atlabel.model.words import indexable
 from atlabel.store import facets
 from atlabel.store.compressors import zstd
 
 _CHUNK_BYTES = 128 * 1024
 _HUGE_TEXT = 1 << 20
-_REQUEST_PREVIEW = 200
 # Shared, since making one costs more than a short trajectory does. It has a lock of its own.
 _compressor = zstd.ZstdCompressor(level=1)
 
@@ -41,7 +40,7 @@ def pack(trajectory: Trajectory) -> Packed:
         trajectory.family,
         len(steps),
         sum(len(step.tool_calls) for step in steps),
-        first_request(steps).strip()[:_REQUEST_PREVIEW],
+        request_preview(steps),
     )
     heading = trajectory.model_dump_json(exclude={"steps"}, exclude_defaults=True)
     return Packed(

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.phrases import counted
-from atlabel.model.places import user_folder
 from atlabel.project.arguments import names
 from atlabel.project.full import FullProject
 
@@ -41,7 +40,7 @@ def _get(project: FullProject, name: str) -> list[str]:
     from atlabel.formats.public_sets import fetch, public_sets
     from atlabel.reports.importing import import_summary
 
-    name, path = fetch(name, user_folder("cache") / "datasets")
+    name, path = fetch(name)
     report = project.import_paths(path, dataset=name)
     return [*import_summary(report), f"Licence and credit: {public_sets()[name].credit}"]
 

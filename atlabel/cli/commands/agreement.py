@@ -22,6 +22,7 @@ from atlabel.model.identity import SHORT_ID
 
 if TYPE_CHECKING:
     from atlabel.model.taxonomy import Taxonomy
+    from atlabel.review.consensus import Weighing
     from atlabel.review.panel import Panel
 
 _ratings_options = together(
@@ -156,7 +157,7 @@ def consensus_command(as_json: bool, dimension: str | None, method: str, **which
     from atlabel.reports.text import table
     from atlabel.review.consensus import consensus
 
-    beliefs = consensus(_weighed(dimension, method, which), dimension, method)
+    beliefs = consensus(_weighed(dimension, method, which))
     if as_json:
         print_json([belief._asdict() for belief in beliefs])
         return
@@ -178,7 +179,7 @@ def suspects(
     from atlabel.reports.text import table
     from atlabel.review import consensus
 
-    found = consensus.suspects(_weighed(dimension, method, which), dimension, method)[:limit]
+    found = consensus.suspects(_weighed(dimension, method, which))[:limit]
     if as_json:
         print_json([suspect._asdict() for suspect in found])
         return
@@ -188,13 +189,13 @@ def suspects(
     suggest("`atlabel adjudicate ID` settles one.")
 
 
-def _weighed(dimension: str | None, method: str, which: dict[str, Any]) -> Panel:
-    """The panel, after a word on the method and on any doubt about it."""
-    from atlabel.review.consensus import doubts
+def _weighed(dimension: str | None, method: str, which: dict[str, Any]) -> Weighing:
+    """Also says on stderr which method was used, and any doubt about it."""
+    from atlabel.review.consensus import doubts, weigh
 
-    panel = _panel(**which)[0]
-    warn("\n".join([f"By {method}.", *doubts(panel, dimension, method)]))
-    return panel
+    weighing = weigh(_panel(**which)[0], dimension, method)
+    warn("\n".join([f"By {method}.", *doubts(weighing)]))
+    return weighing
 
 
 def _panel(

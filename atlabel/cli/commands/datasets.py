@@ -7,7 +7,6 @@ import click
 from atlabel.cli.importing import run_import
 from atlabel.cli.options import json_option
 from atlabel.cli.output import FINDINGS, print_json, say, suggest, warn
-from atlabel.model.places import user_folder
 
 _registry_option = click.option(
     "--registry", metavar="FILE", help="A list of your own, in the same form."
@@ -63,7 +62,7 @@ def get(
     from atlabel.formats.public_sets import fetch, public_sets
     from atlabel.reports.importing import import_summary
 
-    name, path = fetch(name, output or user_folder("cache") / "datasets", registry)
+    name, path = fetch(name, output, registry)
     report = None if no_import else run_import([path], dataset=name)[1]
     if as_json:
         print_json({"file": str(path)} | (report.to_json() if report else {}))

@@ -6,13 +6,12 @@ from typing import NamedTuple
 from atlabel.formats.writers.item import Contents, FinalLabel, Item
 from atlabel.model.annotation import Mark
 from atlabel.model.taxonomy import Taxonomy
-from atlabel.model.trajectory import first_request
+from atlabel.model.trajectory import request_preview
 
 Cell = str | int | float | None
 _WHO = ("trajectory", "annotator", "kind", "check", "round", "purpose", "status", "verdict")
 _HOW = ("confidence", "seconds", "reason", "note")
 _ASIDES = ("flagged", "marks")
-_REQUEST_SHOWN = 200
 
 
 class Column(NamedTuple):
@@ -113,7 +112,7 @@ def _file(item: Item) -> str | None:
 
 
 def _request(item: Item) -> str:
-    return first_request(item.trajectory.steps).strip()[:_REQUEST_SHOWN]
+    return request_preview(item.trajectory.steps)
 
 
 def _final_marks(item: Item) -> str | None:

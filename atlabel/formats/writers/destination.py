@@ -11,16 +11,16 @@ from typing import IO, cast
 
 from atlabel.formats.atomic import atomic_file
 from atlabel.model.errors import AtlabelError
+from atlabel.model.places import SQLITE_SIDE_FILES
 from atlabel.store.compressors import zstd
 
 _SQLITE_HEADER = b"SQLite format 3\0"
-_SQLITE_SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 def refuse_project_file(path: Path, project: Path) -> None:
     """No export may replace this project, another one, or a journal with labels in it."""
     target = path.resolve()
-    side = next((end for end in _SQLITE_SIDE_FILES if target.name.endswith(end)), "")
+    side = next((end for end in SQLITE_SIDE_FILES if target.name.endswith(end)), "")
     database = Path(str(target).removesuffix(side))
     if not database.is_file():
         return
