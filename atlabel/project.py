@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from atlabel.services.teams.agreement import ConsensusResult, SuspectsResult
     from atlabel.services.teams.rounds import RoundChange
     from atlabel.services.trajectories.datasets import FetchedDataset
+    from atlabel.store.database import Database
     from atlabel.store.labels.rulings import Ruling
     from atlabel.workspace.reruns.results import Rerun
     from atlabel.workspace.scenarios.scenario import Scenario
@@ -72,7 +73,11 @@ class Project:
         # `context` is how the app reaches the services. It is not part of the public API.
         self.context = Context(path, annotator=annotator, taxonomy=taxonomy, create=create)
         self.path = self.context.path
-        self._db = self.context.db
+        self.context.open()
+
+    @property
+    def _db(self) -> Database:
+        return self.context.db
 
     @property
     def annotator(self) -> str:
@@ -86,7 +91,7 @@ class Project:
 
     def close(self) -> None:
         """Close the project file. Leaving a `with` block does this too."""
-        self._db.close()
+        self.context.close()
 
     def __enter__(self) -> Self:
         return self
@@ -812,3 +817,11 @@ class Project:
         from atlabel.services.maintenance import HealthRequest, check_health
 
         return check_health(self.context, HealthRequest(model=model))
+
+
+def project_for(context: Context) -> Project:
+    """Return a project that works through an existing context, and so has that context's role."""
+    project = Project.__new__(Project)
+    project.context = context
+    project.path = context.path
+    return project

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 from atlabel.model.errors import AtlabelError, InvalidRequestError, NotFoundError, did_you_mean
 from atlabel.model.summary import BRANCH_DATASET
 from atlabel.services.arguments import check_path, check_text
+from atlabel.services.roles import Role
 from atlabel.store import settings
 from atlabel.store.corpus import running_counts, summaries
 from atlabel.store.database import Database
@@ -40,11 +41,15 @@ class Context:
         annotator: str | None = None,
         taxonomy: str | Path | None = None,
         create: bool = False,
+        role: Role = "owner",
     ) -> None:
+        if role != "owner" and not (annotator or "").strip():
+            raise InvalidRequestError(f"A {role} needs a name. Give `annotator`.", "annotator")
         _check_optional("project", path, check_path)
         _check_optional("annotator", annotator, check_text)
         _check_optional("taxonomy", taxonomy, check_path)
         self.path = project_path(path)
+        self.role = role
         self.taxonomy_file = taxonomy
         self._annotator = (annotator or os.environ.get("ATLABEL_ANNOTATOR") or "").strip()
         self._create = create
@@ -129,6 +134,11 @@ class Context:
         if name not in known:
             raise NotFoundError(f'There is no dataset "{name}".{did_you_mean(name, known)}')
         return in_datasets([name])
+
+    def open(self) -> None:
+        """Open the database now, so that a missing or damaged project is reported at once."""
+        if self._db is None:
+            self._db = self._open()
 
     def close(self) -> None:
         """Close the database, if it was opened."""

@@ -13,9 +13,10 @@ from textual.dom import DOMNode
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.text.hidden_text import reveal
-from atlabel.project import Project
+from atlabel.project import Project, project_for
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.services import labelling
+from atlabel.services.context import Context
 from atlabel.system import termination
 from atlabel.tui import report_catalogue, themes
 from atlabel.tui.input_queue import InputQueue
@@ -192,6 +193,11 @@ class Workbench(App[None], inherit_bindings=False):
 
     def _base_screens(self) -> list[BaseScreen]:
         return [screen for screen in self.screen_stack if isinstance(screen, BaseScreen)]
+
+
+def app_for(context: Context) -> Workbench:
+    """Build the app for the person and role of a context. It opens on their usual queue."""
+    return Workbench(project_for(context), labelling.open_session(context))
 
 
 def run_app(
