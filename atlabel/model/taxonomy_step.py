@@ -12,7 +12,7 @@ NO_FIT = ""
 """Stands in place of a leaf for the answer that no leaf of a dimension fits."""
 
 
-class Answer(NamedTuple):
+class TaxonomyAnswer(NamedTuple):
     """One thing that a label can say: a verdict, or a leaf of a dimension."""
 
     dimension: str
@@ -25,24 +25,24 @@ class Answer(NamedTuple):
         return f"{self.dimension}.{self.leaf}"
 
 
-def answers_of(taxonomy: Taxonomy) -> list[Answer]:
+def answers_of(taxonomy: Taxonomy) -> list[TaxonomyAnswer]:
     """Return everything that a label can say under a taxonomy."""
-    answers = [Answer(VERDICT, verdict.id) for verdict in taxonomy.verdicts]
+    answers = [TaxonomyAnswer(VERDICT, verdict.id) for verdict in taxonomy.verdicts]
     for dimension in taxonomy.dimensions:
-        answers += [Answer(dimension.id, leaf.id) for leaf in dimension.leaves]
-        answers.append(Answer(dimension.id, NO_FIT))
+        answers += [TaxonomyAnswer(dimension.id, leaf.id) for leaf in dimension.leaves]
+        answers.append(TaxonomyAnswer(dimension.id, NO_FIT))
     return answers
 
 
-def answers_in(label: Judgement) -> Iterator[Answer]:
+def answers_in(label: Judgement) -> Iterator[TaxonomyAnswer]:
     """Yield everything that a label says, its secondary leaves and those of its marks included."""
     if label.verdict:
-        yield Answer(VERDICT, label.verdict)
+        yield TaxonomyAnswer(VERDICT, label.verdict)
     for leaves in (label.labels, *(mark.labels for mark in label.marks)):
-        yield from (Answer(dimension, leaf) for dimension, leaf in leaves.items())
+        yield from (TaxonomyAnswer(dimension, leaf) for dimension, leaf in leaves.items())
     for dimension, others in label.secondary.items():
-        yield from (Answer(dimension, leaf) for leaf in others)
-    yield from (Answer(dimension, NO_FIT) for dimension in label.no_fit)
+        yield from (TaxonomyAnswer(dimension, leaf) for leaf in others)
+    yield from (TaxonomyAnswer(dimension, NO_FIT) for dimension in label.no_fit)
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,11 @@ class TaxonomyStep:
     dimensions: dict[str, list[str]] = field(default_factory=dict)
     """The new id of each renamed dimension, as a list of one. The list is empty for a drop."""
 
-    def becomes(self, answer: Answer) -> list[Answer]:
+    def becomes(self, answer: TaxonomyAnswer) -> list[TaxonomyAnswer]:
         """Return what an answer turns into: one answer, several for a split, or none."""
         dimensions = self.dimensions.get(answer.dimension, [answer.dimension])
         leaves = self.leaves.get(answer.dimension, {}).get(answer.leaf, [answer.leaf])
-        return [Answer(dimension, leaf) for dimension in dimensions for leaf in leaves]
+        return [TaxonomyAnswer(dimension, leaf) for dimension in dimensions for leaf in leaves]
 
     def apply(self, label: Judgement) -> dict[str, object]:
         """Return the fields of a label after this step. Split and dropped leaves are left out."""
@@ -68,7 +68,7 @@ class TaxonomyStep:
         secondary: dict[str, list[str]] = {}
         for dimension, leaves in label.secondary.items():
             for leaf in leaves:
-                new = self._only(Answer(dimension, leaf))
+                new = self._only(TaxonomyAnswer(dimension, leaf))
                 if new is None or new.leaf == labels.get(new.dimension):
                     continue
                 if new.leaf not in secondary.setdefault(new.dimension, []):
@@ -76,9 +76,9 @@ class TaxonomyStep:
         no_fit = {
             new.dimension: reason
             for dimension, reason in label.no_fit.items()
-            if (new := self._only(Answer(dimension, NO_FIT)))
+            if (new := self._only(TaxonomyAnswer(dimension, NO_FIT)))
         }
-        verdict = self._only(Answer(VERDICT, label.verdict)) if label.verdict else None
+        verdict = self._only(TaxonomyAnswer(VERDICT, label.verdict)) if label.verdict else None
         return {
             "verdict": verdict.leaf if verdict else None,
             "labels": labels,
@@ -91,10 +91,10 @@ class TaxonomyStep:
         }
 
     def _primary(self, labels: Mapping[str, str]) -> dict[str, str]:
-        moved = (self._only(Answer(dimension, leaf)) for dimension, leaf in labels.items())
+        moved = (self._only(TaxonomyAnswer(dimension, leaf)) for dimension, leaf in labels.items())
         return {new.dimension: new.leaf for new in moved if new}
 
-    def _only(self, answer: Answer) -> Answer | None:
+    def _only(self, answer: TaxonomyAnswer) -> TaxonomyAnswer | None:
         new = self.becomes(answer)
         return new[0] if len(new) == 1 else None
 
@@ -109,7 +109,7 @@ def path_from(version: str | None, steps: Mapping[str, TaxonomyStep]) -> list[Ta
     return path
 
 
-def follow(answer: Answer, path: list[TaxonomyStep]) -> list[Answer]:
+def follow(answer: TaxonomyAnswer, path: list[TaxonomyStep]) -> list[TaxonomyAnswer]:
     """Return what an answer has turned into at the end of several steps."""
     answers = [answer]
     for step in path:

@@ -18,6 +18,8 @@ def merge_summary(report: MergeReport) -> str:
     trajectories = counted(report.trajectories, "new trajectory")
     totals = f"Merged {new} and {trajectories}; {report.skipped:,} were there already."
     lines = [totals, *files_without_labels(report)]
+    if report.answers:
+        lines.append(f"Merged {counted(report.answers, 'new answer')} to questions.")
     if report.updated:
         lines.append(f"Took a later reading of {counted(report.updated, 'trajectory')}.")
     lines += moved_label_lines(report.moved) + rerun_lines(report.packs_to_rerun)

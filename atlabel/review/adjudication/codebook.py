@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.identity import SHORT_ID, content_id
-from atlabel.model.taxonomy_step import VERDICT, Answer, follow, path_from
+from atlabel.model.taxonomy_step import VERDICT, TaxonomyAnswer, follow, path_from
 from atlabel.review.labels.final_labels import votes
 from atlabel.review.rounds.assignment import requeue
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
@@ -38,7 +38,7 @@ def current_rulings(db: Database) -> list[Ruling]:
     found = []
     for ruling in rulings.active(db):
         path = path_from(ruling.taxonomy, steps)
-        for answer in follow(Answer(ruling.dimension, ruling.leaf), path):
+        for answer in follow(TaxonomyAnswer(ruling.dimension, ruling.leaf), path):
             found.append(ruling._replace(dimension=answer.dimension, leaf=answer.leaf))
     return found
 

@@ -22,6 +22,7 @@ from atlabel.store.corpus import trajectories
 from atlabel.store.corpus.packing import pack
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, annotators, taxonomies
+from atlabel.store.questions import answers
 from atlabel.store.selection import EVERYTHING
 from atlabel.store.teams import rounds
 
@@ -66,6 +67,8 @@ class MergeReport:
     """What happened to the labels that were made on another reading."""
     packs_to_rerun: list[str] = field(default_factory=list)
     """The rule packs whose hits on the updated trajectories still come from the old steps."""
+    answers: int = 0
+    """The number of answers to questions that were new."""
 
 
 def merge(db: Database, paths: Sequence[Path]) -> MergeReport:
@@ -84,6 +87,7 @@ def merge(db: Database, paths: Sequence[Path]) -> MergeReport:
                 report.files.append(_merge_labels(db, other, respelt[path], report))
                 merging.move_merged_labels(db, other, last_seq, report.moved)
                 _bring_up_to_date(db, report)
+            report.answers += answers.merge(db, other, respelt[path])
         report.respelt |= respelt[path]
     report.packs_to_rerun = refresh_hits(db, taxonomy_of(db))
     report.conflicts = [{"trajectory": id_, "annotator": name} for id_, name in merging.forks(db)]

@@ -10,7 +10,7 @@ from atlabel.model.annotation import Annotation
 from atlabel.model.label_history import LabelHistory, carry_over_id
 from atlabel.model.taxonomy_step import (
     NO_FIT,
-    Answer,
+    TaxonomyAnswer,
     TaxonomyStep,
     answers_in,
     answers_of,
@@ -45,7 +45,7 @@ class _Carried:
 
     label: Annotation
     events: list[Annotation] = field(default_factory=list)
-    lost: set[Answer] = field(default_factory=set)
+    lost: set[TaxonomyAnswer] = field(default_factory=set)
     is_split: bool = False
 
     @property
@@ -77,7 +77,7 @@ class _Versions:
     def has_alternatives(self) -> bool:
         return len(self._answers) > 1 or bool(self.steps)
 
-    def unmapped(self, label: Annotation) -> set[Answer]:
+    def unmapped(self, label: Annotation) -> set[TaxonomyAnswer]:
         """Return what a label says that the steps do not bring to the active version."""
         path = self.path(label)
         known = self._answers[self.active.ref]
@@ -92,7 +92,7 @@ class _Versions:
             return []
         return path_from(label.taxonomy, self.steps)
 
-    def _must_be_mapped(self, label: Annotation, answer: Answer) -> bool:
+    def _must_be_mapped(self, label: Annotation, answer: TaxonomyAnswer) -> bool:
         """A dataset may bring leaves, or a whole taxonomy, that the project never labels with."""
         if label.kind == "human":
             return True
@@ -131,7 +131,7 @@ def carry_forward(db: Database, trajectory: str | None = None) -> Moved:
     )
 
 
-def unmapped_answers(db: Database) -> dict[str, Counter[Answer]]:
+def unmapped_answers(db: Database) -> dict[str, Counter[TaxonomyAnswer]]:
     """Count the labels in force that use a leaf which has no meaning in the active version.
 
     The counts are by the version that the labels were made under. Such labels come from a bundle
@@ -139,7 +139,7 @@ def unmapped_answers(db: Database) -> dict[str, Counter[Answer]]:
     """
     versions = _Versions(db)
     kind = None if versions.has_alternatives() else "human"
-    found: dict[str, Counter[Answer]] = defaultdict(Counter)
+    found: dict[str, Counter[TaxonomyAnswer]] = defaultdict(Counter)
     for label in annotations.current(db, kind=kind):
         if unmapped := versions.unmapped(label):
             found[label.taxonomy or versions.active.ref].update(unmapped)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.taxonomy import Choice, Taxonomy, find, require
-from atlabel.model.taxonomy_step import NO_FIT, VERDICT, Answer, TaxonomyStep, follow
+from atlabel.model.taxonomy_step import NO_FIT, VERDICT, TaxonomyAnswer, TaxonomyStep, follow
 from atlabel.model.text.annotator_names import composed
 
 _DIMENSION_PREFIX = "dimension."
@@ -19,7 +19,7 @@ class Renames:
     """
 
     def __init__(
-        self, given: Mapping[str, Sequence[str]], old: Collection[Answer], new: Taxonomy
+        self, given: Mapping[str, Sequence[str]], old: Collection[TaxonomyAnswer], new: Taxonomy
     ) -> None:
         self._new = new
         self._given = {composed(name): list(targets) for name, targets in given.items()}
@@ -39,12 +39,14 @@ class Renames:
                 advice = did_you_mean(name, self._names)
                 raise AtlabelError(f'{version} has no leaf, verdict or dimension "{name}".{advice}')
 
-    def step(self, old: Iterable[Answer], earlier: Sequence[TaxonomyStep] = ()) -> TaxonomyStep:
+    def step(
+        self, old: Iterable[TaxonomyAnswer], earlier: Sequence[TaxonomyStep] = ()
+    ) -> TaxonomyStep:
         """Return the step for these answers, leaving out those whose fate nobody has stated.
 
         `earlier` are steps that were recorded before. They hold wherever they reach `new`.
         """
-        by_dimension: dict[str, list[Answer]] = defaultdict(list)
+        by_dimension: dict[str, list[TaxonomyAnswer]] = defaultdict(list)
         for answer in old:
             by_dimension[answer.dimension].append(answer)
         step = TaxonomyStep(self._new.ref)
@@ -66,13 +68,15 @@ class Renames:
         return step
 
     def _dimension(
-        self, name: str, answers: Sequence[Answer], earlier: list[TaxonomyStep]
+        self, name: str, answers: Sequence[TaxonomyAnswer], earlier: list[TaxonomyStep]
     ) -> list[str] | None:
         """Return the new id of a dimension, an empty list if it is dropped, or None if unknown."""
         if name == VERDICT:
             return [VERDICT]
         if earlier:
-            recorded = [answer.dimension for answer in follow(Answer(name, NO_FIT), earlier)]
+            recorded = [
+                answer.dimension for answer in follow(TaxonomyAnswer(name, NO_FIT), earlier)
+            ]
             if all(find(self._new.dimensions, each) for each in recorded):
                 return [self._new.dimension(each).id for each in recorded]
         wanted = self._given.get(_DIMENSION_PREFIX + composed(name))
@@ -88,7 +92,7 @@ class Renames:
             return [same.id]
         return self._implied_dimension(answers)
 
-    def _implied_dimension(self, answers: Sequence[Answer]) -> list[str] | None:
+    def _implied_dimension(self, answers: Sequence[TaxonomyAnswer]) -> list[str] | None:
         """Tell a dimension's fate from that of its leaves, as in `--map old.a=new.a`."""
         wanted = [self._wanted(answer) for answer in answers if answer.leaf != NO_FIT]
         if wanted and all(targets == [] for targets in wanted):
@@ -103,7 +107,7 @@ class Renames:
         return list(named) if len(named) == 1 else None
 
     def _leaves(
-        self, answers: Sequence[Answer], dimension: str, earlier: list[TaxonomyStep]
+        self, answers: Sequence[TaxonomyAnswer], dimension: str, earlier: list[TaxonomyStep]
     ) -> dict[str, list[str]]:
         options: Sequence[Choice] = self._new.verdicts
         if dimension != VERDICT:
@@ -130,5 +134,5 @@ class Renames:
                 mapping[answer.leaf] = leaves
         return mapping
 
-    def _wanted(self, answer: Answer) -> list[str] | None:
+    def _wanted(self, answer: TaxonomyAnswer) -> list[str] | None:
         return self._given.get(composed(str(answer)), self._given.get(composed(answer.leaf)))

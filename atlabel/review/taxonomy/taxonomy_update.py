@@ -4,7 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Taxonomy
-from atlabel.model.taxonomy_step import Answer, TaxonomyStep, answers_in, answers_of, path_from
+from atlabel.model.taxonomy_step import (
+    TaxonomyAnswer,
+    TaxonomyStep,
+    answers_in,
+    answers_of,
+    path_from,
+)
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.review.taxonomy.carry_over import Moved, carry_forward, unmapped_answers
 from atlabel.review.taxonomy.renames import Renames
@@ -65,8 +71,8 @@ def _check_version(db: Database, old: Taxonomy, new: Taxonomy, waiting: Collecti
 
 
 def _versions_to_map(
-    db: Database, old: Taxonomy, new: Taxonomy, waiting: Mapping[str, Collection[Answer]]
-) -> dict[str, list[Answer]]:
+    db: Database, old: Taxonomy, new: Taxonomy, waiting: Mapping[str, Collection[TaxonomyAnswer]]
+) -> dict[str, list[TaxonomyAnswer]]:
     """Return the answers of each version that needs a step to `new`.
 
     Those are the version in use, the versions of labels that wait, and the versions that the
@@ -83,13 +89,17 @@ def _versions_to_map(
     }
 
 
-def _answers(db: Database, version: str, in_use: Collection[Answer]) -> list[Answer]:
+def _answers(
+    db: Database, version: str, in_use: Collection[TaxonomyAnswer]
+) -> list[TaxonomyAnswer]:
     """Return a version's answers, with any that labels use although the version has lost them."""
     stored = taxonomies.get(db, version)
     return list(dict.fromkeys([*(answers_of(stored) if stored else ()), *in_use]))
 
 
-def _needed_from(db: Database, old: Taxonomy, new: Taxonomy, step: TaxonomyStep) -> list[Answer]:
+def _needed_from(
+    db: Database, old: Taxonomy, new: Taxonomy, step: TaxonomyStep
+) -> list[TaxonomyAnswer]:
     """Return the answers that a step from the version in use has to map.
 
     A dimension that disappears needs no word from the user as long as no label uses it.
@@ -102,7 +112,7 @@ def _needed_from(db: Database, old: Taxonomy, new: Taxonomy, step: TaxonomyStep)
     return list(dict.fromkeys(needed))
 
 
-def _refuse_unmapped(new: Taxonomy, step: TaxonomyStep, needed: Collection[Answer]) -> None:
+def _refuse_unmapped(new: Taxonomy, step: TaxonomyStep, needed: Collection[TaxonomyAnswer]) -> None:
     known = set(answers_of(new))
     unmapped = [answer for answer in needed if not known.issuperset(step.becomes(answer))]
     remaining = {answer.dimension for answer in known} | step.dimensions.keys()

@@ -1,0 +1,1 @@
+"""Stores questions and their answers."""
