@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
+    from concurrent.futures import Executor, Future
 
 JobT = TypeVar("JobT")
 ResultT = TypeVar("ResultT")
@@ -38,16 +38,23 @@ def map_in_order(
 
     # Workers are spawned, because a forked child would inherit the open SQLite connection.
     pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=_exit_with_parent)
-    running: deque[Future[ResultT]] = deque()
     try:
-        for job in chain(first, jobs):
-            running.append(pool.submit(work, job))
-            if len(running) > 2 * workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        yield from map_on(pool, work, chain(first, jobs), workers)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_on(
+    executor: "Executor", work: Callable[[JobT], ResultT], jobs: Iterable[JobT], workers: int
+) -> Iterator[ResultT]:
+    """Yield the result of each job in order, from an executor that has this many workers."""
+    running: deque[Future[ResultT]] = deque()
+    for job in jobs:
+        running.append(executor.submit(work, job))
+        if len(running) > 2 * workers:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
 
 
 def _exit_with_parent() -> None:

@@ -16,6 +16,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from atlabel.llm.cancellation import Cancellation
 from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import StoppedError, advance
+from atlabel.system.cluster import cluster_client
 
 logger = logging.getLogger(__name__)
 
@@ -191,13 +192,5 @@ def _threads(workers: int) -> Iterator[tuple[Executor, Event]]:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Executor, Event]]:
-    try:
-        distributed = import_module("distributed")
-    except ImportError as error:
-        raise AtlabelError("`cluster` needs an extra: pip install 'atlabel[cluster]'") from error
-    try:
-        client = distributed.Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise AtlabelError(f"No Dask scheduler answers at {address}: {error}") from error
-    with client:
-        yield client.get_executor(pure=False), distributed.Event(client=client)
+    with cluster_client(address) as client:
+        yield client.get_executor(pure=False), import_module("distributed").Event(client=client)

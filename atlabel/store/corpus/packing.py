@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import partial
 from io import BytesIO
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from atlabel.model.summary import Summary
 from atlabel.model.trajectory import (
@@ -69,8 +69,17 @@ def pack(trajectory: Trajectory) -> Packed:
 
 def unpack(packed: Packed) -> Trajectory:
     """Return the trajectory that was packed."""
-    steps = [step for _, body in packed.chunks for step in unpack_steps(body)]
-    return Trajectory(**dict(unpack_heading(packed.heading)), steps=steps)
+    return unpack_parts(packed.heading, packed.chunks, packed.previous)
+
+
+def unpack_parts(
+    heading: bytes, chunks: Sequence[tuple[int, bytes]], previous: str | None
+) -> Trajectory:
+    """Build a trajectory from its stored heading and chunks, with one pass of validation."""
+    fields = json.loads(zstd.decompress(heading).decode())
+    fields["previous"] = previous
+    fields["steps"] = [step for _, body in chunks for step in _step_fields(body)]
+    return Trajectory.model_validate(fields)
 
 
 def pack_steps(steps: Sequence[Step]) -> bytes:
@@ -86,8 +95,12 @@ def unpack_heading(body: bytes) -> Heading:
 
 def unpack_steps(body: bytes) -> list[Step]:
     """Decompress the steps of one chunk."""
+    return [Step.model_validate(step) for step in _step_fields(body)]
+
+
+def _step_fields(body: bytes) -> list[dict[str, Any]]:
     frames = zstd.ZstdDecompressor()
-    steps = json.loads(frames.decompress(body))
+    steps: list[dict[str, Any]] = json.loads(frames.decompress(body).decode())
     if frames.unused_data:
         text = ""
         with zstd.open(BytesIO(frames.unused_data), "rt", encoding="utf-8", newline="") as stream:
@@ -95,7 +108,7 @@ def unpack_steps(body: bytes) -> list[Step]:
             for block in iter(partial(stream.read, _CHUNK_BYTES), ""):
                 text += block
         steps[0]["text"] = text
-    return [Step.model_validate(step) for step in steps]
+    return steps
 
 
 def _compressed(body: bytes) -> bytes:

@@ -3,12 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import overload
 
 from atlabel.model.progress import tracked
 from atlabel.model.trajectory import Heading, Step, Trajectory
 from atlabel.store.corpus import running_counts, summaries
 from atlabel.store.corpus.packing import Packed, pack, unpack_heading, unpack_steps
+from atlabel.store.corpus.stored_batches import read_batches, selected_keys
 from atlabel.store.database import Database
 from atlabel.store.search import facets, word_index
 from atlabel.store.selection import EVERYTHING, Selection
@@ -113,10 +115,9 @@ def load_all(
 
     `doing` is the text of the progress report.
     """
-    sql = f"SELECT t.id FROM trajectories t WHERE {selection.sql} ORDER BY t.key"
-    rows = db.rows(sql, selection.parameters)
-    for (trajectory_id,) in tracked(rows, doing, lambda: summaries.count(db, selection)):
-        yield load(db, trajectory_id)
+    keys = selected_keys(db, selection)
+    for stored in tracked(chain.from_iterable(read_batches(db, keys)), doing, len(keys)):
+        yield stored.unpack()
 
 
 class StoredSteps(Sequence[Step]):
