@@ -42,12 +42,14 @@ if TYPE_CHECKING:
     from atlabel.services.choices import AnswerForm, ConsensusMethod, SamplingMethod
     from atlabel.services.curation.filtering import RuleTestResult
     from atlabel.services.labels.codebook import Requeued
+    from atlabel.services.labels.tags import TagChange
     from atlabel.services.labels.taxonomy import TaxonomyCheck
     from atlabel.services.teams.agreement import ConsensusResult, SuspectsResult
     from atlabel.services.teams.rounds import RoundChange
     from atlabel.services.trajectories.datasets import FetchedDataset
     from atlabel.store.database import Database
     from atlabel.store.labels.rulings import Ruling
+    from atlabel.store.labels.tags import TagCount
     from atlabel.workspace.reruns.results import Rerun
     from atlabel.workspace.scenarios.scenario import Scenario
     from atlabel.workspace.scenarios.validation import ValidationReport
@@ -179,6 +181,37 @@ class Project:
         from atlabel.services.trajectories.views import ViewRequest, change_view
 
         change_view(self.context, ViewRequest(name=name, query=query, delete=query is None))
+
+    def add_tag(
+        self,
+        name: str,
+        where: str | None = None,
+        *,
+        ids: Sequence[str] | None = None,
+        annotator: str | None = None,
+        kind: str = "human",
+    ) -> TagChange:
+        """Put a tag on the matches of a query, or on these ids. Queries find it as `tag:NAME`.
+
+        A script that passes on a model's choices names it as `annotator`, with the `kind` model.
+        """
+        from atlabel.services.labels.tags import TagRequest, add_tag
+
+        return add_tag(self.context, TagRequest.from_arguments(locals()))
+
+    def remove_tag(
+        self, name: str, where: str | None = None, *, ids: Sequence[str] | None = None
+    ) -> TagChange:
+        """Take a tag off the matches of a query, these ids or everything, whoever put it on."""
+        from atlabel.services.labels.tags import TagRequest, remove_tag
+
+        return remove_tag(self.context, TagRequest.from_arguments(locals()))
+
+    def tags(self, where: str | None = None, *, ids: Sequence[str] | None = None) -> list[TagCount]:
+        """List the tags, with the number of trajectories that have each and who put it on."""
+        from atlabel.services.labels.tags import TagListRequest, list_tags
+
+        return list_tags(self.context, TagListRequest.from_arguments(locals()))
 
     # Labels, the codebook and the taxonomy
 

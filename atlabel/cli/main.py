@@ -20,7 +20,7 @@ from atlabel.model.progress import StoppedError
 _INTERRUPTED = 130
 SECTIONS = {
     "Label": ["demo", "label", "labels", "status", "taxonomy"],
-    "Import and browse": ["import", "datasets", "list", "show", "views"],
+    "Import and browse": ["import", "datasets", "list", "show", "views", "tags"],
     "Work as a team": ["assign", "bundle", "merge", "agreement", "adjudicate", "codebook"],
     "Curate and publish": ["filter", "sample", "coverage", "export", "release"],
     "Generate": ["scenarios", "agents", "run", "rerun", "synth"],

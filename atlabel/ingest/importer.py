@@ -24,7 +24,7 @@ from atlabel.model.progress import advance
 from atlabel.store.corpus import log_versions, readings, summaries, trajectories
 from atlabel.store.corpus.packing import Packed, unpack
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations, taxonomies
+from atlabel.store.labels import annotations, tags, taxonomies
 from atlabel.store.labels.imported_labels import ImportedLabels
 
 _JOBS_PER_TRANSACTION = 3
@@ -114,6 +114,7 @@ def _store(
         for item in batch
     ]
     added = set(trajectories.add(db, packs))
+    tags.add_copies(db, (event for item in batch for event in item.tag_events))
     report.datasets.update(
         summaries.datasets_of(db, [packed.summary.id for packed in packs]).values()
     )

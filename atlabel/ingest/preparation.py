@@ -1,6 +1,6 @@
 """Does all the work of an import that comes before writing, so that any process can do it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from atlabel.ingest.exported_labels import labels_of
 from atlabel.ingest.file_finder import InputFiles, PlainFile
 from atlabel.ingest.format_detection import FileItem, FormatDetector
 from atlabel.ingest.trajectory_builder import annotation_of, trajectory_of, unknown_labels
+from atlabel.model.tags import TagEvent
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.store.corpus.packing import Packed, pack
 from atlabel.store.labels import annotations
@@ -52,6 +53,7 @@ class PreparedTrajectory(NamedTuple):
     session: bool
     warnings: list[str]
     """What was not understood when the log was read. An export's old warnings are not repeated."""
+    tag_events: Sequence[TagEvent] = ()
 
 
 class PreparedItem(NamedTuple):
@@ -117,7 +119,7 @@ def _prepare_item(
 
     def build() -> Iterator[Remark]:
         if isinstance(found, Restored):
-            trajectory, labels = found
+            trajectory, labels = found.trajectory, found.annotations
         else:
             trajectory = trajectory_of(found, item.source, item.format, options.family)
             labels = [
@@ -133,8 +135,11 @@ def _prepare_item(
         rows = [annotations.first_row(annotation) for annotation in labels]
         is_restored = isinstance(found, Restored)
         warnings = [] if is_restored else trajectory.warnings
+        tag_events = found.tag_events if isinstance(found, Restored) else ()
         prepared.append(
-            PreparedTrajectory(pack(trajectory), rows, is_restored, is_session, warnings)
+            PreparedTrajectory(
+                pack(trajectory), rows, is_restored, is_session, warnings, tag_events
+            )
         )
 
     problems = list(catch_reader_errors(build, getattr(found, "where", "")))

@@ -69,6 +69,7 @@ FIELDS = {
     "severity": Field("project", "hit by a rule of this severity", "hits"),
     "cluster": Field("project", "a duplicate of the trajectory with this id", "hits"),
     "sample": Field("project", "drawn in this sample"),
+    "tag": Field("project", "has this tag, from anyone", "tags"),
     "view": Field("project", "matches this saved query"),
 }
 DIMENSION = Field("project", "has a label with this leaf, or one in this group", "labels")

@@ -19,7 +19,7 @@ from atlabel.review.labels.final_labels import RULE, settle, votes
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.corpus import export_facts, summaries, trajectories
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations
+from atlabel.store.labels import annotations, tags
 from atlabel.store.selection import Selection
 
 _TIES_LISTED = 1000
@@ -103,6 +103,7 @@ def export(
             schemes=schemes_to_carry(db) if report.format == "jsonl" else (),
             source_ids=export_facts.has_distinct_source_ids(db, selection),
             array=path is not None and extension(path) == ".json",
+            tags=tags.any_events(db),
         )
         if not contents.total:
             raise AtlabelError("There is nothing to export: no trajectory is selected.")
@@ -123,6 +124,7 @@ def export(
 def _items(
     db: Database, selection: Selection, kinds: Sequence[Kind], narrowed: bool
 ) -> Iterator[ExportItem]:
+    has_tags = tags.any_events(db)
     for trajectory in trajectories.load_all(db, selection, "Exporting"):
         history = list(annotations.history(db, trajectory.id))
         # A lone first event is in force without asking, and most imported labels are such.
@@ -132,7 +134,9 @@ def _items(
         ratings = [
             event for event in (*votes(in_force), *flags) if event.kind in kinds or not narrowed
         ]
-        yield ExportItem(trajectory, final_label(settle(in_force, kinds)), ratings, history)
+        final = final_label(settle(in_force, kinds))
+        tag_events = tags.history(db, trajectory.id) if has_tags else []
+        yield ExportItem(trajectory, final, ratings, history, tag_events=tag_events)
 
 
 @contextmanager

@@ -20,6 +20,8 @@ def merge_summary(report: MergeReport) -> str:
     lines = [totals, *files_without_labels(report)]
     if report.answers:
         lines.append(f"Merged {counted(report.answers, 'new answer')} to questions.")
+    if report.tags:
+        lines.append(f"Merged {counted(report.tags, 'change')} to tags.")
     if report.updated:
         lines.append(f"Took a later reading of {counted(report.updated, 'trajectory')}.")
     lines += moved_label_lines(report.moved) + rerun_lines(report.packs_to_rerun)

@@ -80,6 +80,7 @@ GROUPS = {
         ("skip", ".", "Skip for now"),
         ("flag", "f", "Flag for discussion"),
         ("note", "w", "Write a note"),
+        ("tag", "@", "Put your tag on, or take it off; in the list, on the selected rows"),
         ("confidence", "=", "Confidence: low, medium, high"),
         ("mark", "m", "Mark or unmark this step"),
         ("edit_mark", "M", "The mark's kind, comment, quote and labels"),
@@ -98,7 +99,7 @@ GROUPS = {
         ("act_on_rows", "a", "Do one thing with the selected rows"),
         ("columns", "c", "Choose the columns"),
         ("sort", "o", "Sort by a column"),
-        ("counts", "#", "Counts by model, dataset, verdict and flag"),
+        ("counts", "#", "Counts by model, dataset, verdict, flag and tag"),
         ("preview", "P", "Show or hide the preview"),
     ),
     "Go": _actions(

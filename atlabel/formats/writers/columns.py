@@ -21,6 +21,7 @@ _BEFORE_LEAVES = (
 )
 _AFTER_LEAVES = ("confidence", "seconds", "reason", "note")
 _LAST = ("flagged", "marks", DETAILS_COLUMN)
+_TAGS = "tags"
 
 
 class Column(NamedTuple):
@@ -64,6 +65,8 @@ def label_columns(contents: Contents) -> list[Column]:
         _of_label("reason", "The reason given for the label.", lambda f: f.reason or None),
         Column("marks", "The steps that those who gave it marked.", _final_marks),
     ]
+    if contents.tags:
+        how.append(Column(_TAGS, "Its tags, with commas between them.", _tags))
     if contents.canary:
         how.append(Column("canary", "Marks benchmark data.", lambda _: contents.canary))
     taken = [column.name for column in (*about, *verdict, *how)] + ["messages", "tools", "meta"]
@@ -76,8 +79,9 @@ def label_columns(contents: Contents) -> list[Column]:
 
 def rating_header(contents: Contents) -> list[str]:
     """Return the column names of the table of ratings."""
-    dimensions = dimension_headers(contents.taxonomy, _BEFORE_LEAVES + _AFTER_LEAVES + _LAST)
-    return [*_BEFORE_LEAVES, *dimensions.values(), *_AFTER_LEAVES, *_LAST]
+    after_leaves = [*_AFTER_LEAVES, *([_TAGS] if contents.tags else []), *_LAST]
+    dimensions = dimension_headers(contents.taxonomy, [*_BEFORE_LEAVES, *after_leaves])
+    return [*_BEFORE_LEAVES, *dimensions.values(), *after_leaves]
 
 
 def rating_rows(item: ExportItem, contents: Contents) -> Iterator[list[Cell]]:
@@ -88,6 +92,7 @@ def rating_rows(item: ExportItem, contents: Contents) -> Iterator[list[Cell]]:
             *(getattr(rating, name) for name in _BEFORE_LEAVES),
             *(rating.labels.get(dimension) for dimension in dimensions),
             *(getattr(rating, name) for name in _AFTER_LEAVES),
+            *([_tags(item)] if contents.tags else []),
             int(rating.flagged),
             marks_text(rating.marks) or None,
             details_text(rating, dimensions),
@@ -123,6 +128,10 @@ def _leaf(dimension: str) -> Callable[[FinalLabel], Cell]:
 
 def _votes(final: FinalLabel) -> str | None:
     return ", ".join(f"{verdict} {count}" for verdict, count in final.votes.items()) or None
+
+
+def _tags(item: ExportItem) -> str | None:
+    return ", ".join(item.tags_field().get("tags", ())) or None
 
 
 def _tool_calls(item: ExportItem) -> int:

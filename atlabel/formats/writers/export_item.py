@@ -8,6 +8,7 @@ from pydantic import Field
 
 from atlabel.model.annotation import Annotation, Kind
 from atlabel.model.base import Frozen
+from atlabel.model.tags import TagEvent, tags_in_force
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import Trajectory
 
@@ -37,6 +38,12 @@ class ExportItem(NamedTuple):
     annotations: Sequence[Annotation] = ()
     """The events to pass on."""
     split: str | None = None
+    tag_events: Sequence[TagEvent] = ()
+
+    def tags_field(self) -> dict[str, list[str]]:
+        """Return the field that lists the trajectory's tags, or nothing if it has none."""
+        names = tags_in_force(self.tag_events) if self.tag_events else []
+        return {"tags": names} if names else {}
 
 
 class Contents(NamedTuple):
@@ -52,6 +59,8 @@ class Contents(NamedTuple):
     """Whether the file's name promises one JSON value, rather than one a line."""
     splits: bool = False
     canary: str | None = None
+    tags: bool = False
+    """Whether the project uses tags, so that tables need a column for them."""
 
     def canary_field(self) -> dict[str, str]:
         """Return the field that marks benchmark data, or nothing if there is no canary."""
@@ -69,7 +78,8 @@ class Contents(NamedTuple):
         known = {"id", "source_id", "dataset", "model", "family", "setting", "error"}
         known |= {name for name in ("usage", "warnings") if getattr(item.trajectory, name)}
         final = None if item.final is None else item.final.model_dump()
-        return item.trajectory.model_dump(include=known) | {"final": final} | self.canary_field()
+        labels = {"final": final, **item.tags_field()}
+        return item.trajectory.model_dump(include=known) | labels | self.canary_field()
 
 
 Add = Callable[[ExportItem], None]

@@ -18,6 +18,7 @@ def write_native(file: IO[bytes], contents: Contents) -> Writing:
 
         def add(item: ExportItem) -> None:
             labels = {"final": item.final, "annotations": item.annotations}
-            write(_MARK | dict(item.trajectory) | labels | contents.canary_field())
+            tags = {"tag_events": item.tag_events} if item.tag_events else {}
+            write(_MARK | dict(item.trajectory) | labels | tags | contents.canary_field())
 
         yield add

@@ -108,4 +108,6 @@ def _revealed_by_stratum(db: Database, field: str) -> list[str]:
         return []
     if field == "verdict" or find(taxonomy_of(db).dimensions, field):
         return ["labels"]
+    if field == "tag":
+        return ["tags"]
     return ["metadata"]

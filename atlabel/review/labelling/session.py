@@ -26,10 +26,11 @@ from atlabel.review.labelling.timer import ActiveTimer
 from atlabel.review.labels.validation import checked
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.corpus import readings, summaries, trajectories
-from atlabel.store.labels import annotations, drafts, exposures, preferences
+from atlabel.store.labels import annotations, drafts, exposures, preferences, tags
 from atlabel.store.labels.moved_labels import ReadingChange, with_marks_moved
 from atlabel.store.labels.rulings import Ruling
 from atlabel.store.search import completion
+from atlabel.store.selection import with_ids
 from atlabel.store.teams import queue_order
 
 # Reading time below this is not worth a write when the person moves on without a label.
@@ -350,6 +351,13 @@ class LabellingSession:
         self._record_look("labels", "metadata")
         return list(annotations.current(self._db, trajectory=self.current.id))
 
+    def look_at_tags(self) -> list[tags.TagCount]:
+        """Return everybody's tags on the current trajectory."""
+        found = tags.counts(self._db, with_ids([self.current.id]))
+        if any(count.authors != [(self.annotator, "human")] for count in found):
+            self._record_look("tags")
+        return found
+
     def look_at_hints(self) -> list[hints.Hint] | None:
         """Return the rule hits on the current trajectory, or None if no rules have been run.
 
@@ -390,6 +398,11 @@ class LabellingSession:
         exposures.record_report(self._db, self.annotator, shows_answers=shows_answers)
 
     # What a face shows around the work
+
+    def own_tags(self) -> list[str]:
+        """Return the tags that the person has put on the current trajectory."""
+        own = tags.TagAuthor(self.annotator, "human")
+        return [count.name for count in tags.counts(self._db, with_ids([self.current.id]), own)]
 
     def rulings(self) -> list[Ruling]:
         """Return the codebook's rulings that are in force."""

@@ -46,6 +46,7 @@ COLUMNS = {
         ListColumn("family", "Family"),
         ListColumn("verdict", "Verdicts"),
         ListColumn("flag", "Rule hits"),
+        ListColumn("tag", "Tags"),
         ListColumn("request", "Request"),
     )
 }

@@ -11,7 +11,13 @@ from atlabel.store.search import compiler, label_terms, list_values
 from atlabel.store.teams import queue_order
 from atlabel.store.teams.queue_order import QueueOrder
 
-COUNTED_FIELDS = {"model": "Model", "dataset": "Dataset", "verdict": "Verdict", "flag": "Flag"}
+COUNTED_FIELDS = {
+    "model": "Model",
+    "dataset": "Dataset",
+    "verdict": "Verdict",
+    "flag": "Flag",
+    "tag": "Tag",
+}
 """Maps each field that the list can be counted by to its title."""
 MOST_VALUES = 50
 

@@ -20,7 +20,7 @@ from atlabel.store import merging, settings
 from atlabel.store.corpus import trajectories
 from atlabel.store.corpus.packing import pack
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations, annotators, rulings, taxonomies
+from atlabel.store.labels import annotations, annotators, rulings, tags, taxonomies
 from atlabel.store.selection import EVERYTHING, Selection
 from atlabel.store.teams import leases, rounds
 from atlabel.system.atomic_files import atomic_path
@@ -84,6 +84,7 @@ def _fill(
             if (event.annotator, event.kind) == (annotator, "human") and event.purpose != "decision"
         ]
         annotations.add_copies(bundle, own_labels)
+        tags.copy_own(bundle, db, annotator, batch)
     merging.copy_reading_history(bundle, db, ids, blind=True)
     merging.copy_share(bundle, db, annotator, round_names)
     gold_accuracy.copy_to_bundle(bundle, db, annotator, list(round_names))

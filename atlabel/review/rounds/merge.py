@@ -21,7 +21,7 @@ from atlabel.store import merging, settings
 from atlabel.store.corpus import trajectories
 from atlabel.store.corpus.packing import pack
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations, annotators, taxonomies
+from atlabel.store.labels import annotations, annotators, tags, taxonomies
 from atlabel.store.questions import answers
 from atlabel.store.selection import EVERYTHING
 from atlabel.store.teams import rounds
@@ -69,6 +69,8 @@ class MergeReport:
     """The rule packs whose hits on the updated trajectories still come from the old steps."""
     answers: int = 0
     """The number of answers to questions that were new."""
+    tags: int = 0
+    """The number of times that a tag was put on or taken off, as far as that was news."""
 
 
 def merge(db: Database, paths: Sequence[Path]) -> MergeReport:
@@ -88,6 +90,7 @@ def merge(db: Database, paths: Sequence[Path]) -> MergeReport:
                 merging.move_merged_labels(db, other, last_seq, report.moved)
                 _bring_up_to_date(db, report)
             report.answers += answers.merge(db, other, respelt[path])
+            report.tags += tags.merge(db, other, respelt[path])
         report.respelt |= respelt[path]
     report.packs_to_rerun = refresh_hits(db, taxonomy_of(db))
     report.conflicts = [{"trajectory": id_, "annotator": name} for id_, name in merging.forks(db)]

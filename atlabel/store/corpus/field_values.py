@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.store.database import Database
+from atlabel.store.labels import tags
 from atlabel.store.search import facets
 from atlabel.store.search.trajectory_terms import USAGE_COLUMNS
 from atlabel.store.selection import Selection
@@ -24,14 +25,16 @@ def column(
     if field in USAGE_COLUMNS and not _is_only_in_metadata(db, field):
         return _usage_bands(db, selection, field)
     expression = field if field in COLUMN_FIELDS else "NULL"
+    if _means_tags(db, field):
+        expression = tags.NAMES_ON_TRAJECTORY
     sql = f"SELECT t.id, {expression} FROM trajectories t WHERE {selection.sql} ORDER BY t.key"
     found = {id_: NONE if v is None else str(v) for id_, v in db.rows(sql, selection.parameters)}
-    if field in COLUMN_FIELDS:
+    if expression != "NULL":
         return found
     names = ["format", "file", *facets.meta_names(db)]
     name = next((candidate for candidate in (field, f"meta.{field}") if candidate in names), None)
     if name is None:
-        known = [*COLUMN_FIELDS, *USAGE_COLUMNS, *others, *names]
+        known = [*COLUMN_FIELDS, *USAGE_COLUMNS, "tag", *others, *names]
         advice = did_you_mean(field, known) or f" There are: {', '.join(known[:24])}."
         raise AtlabelError(f'The trajectories have no field "{field}".{advice}')
     rows = db.rows(
@@ -40,6 +43,11 @@ def column(
         (name, *selection.parameters),
     )
     return found | dict(rows)
+
+
+def _means_tags(db: Database, field: str) -> bool:
+    """Say whether a field is `tag`, unless only some source's own field of that name is in use."""
+    return field == "tag" and (tags.any_events(db) or "meta.tag" not in facets.meta_names(db))
 
 
 def _is_only_in_metadata(db: Database, field: str) -> bool:

@@ -1,4 +1,4 @@
--- Generated from the schema modules with hash 0b2ba0b4e9df84c8. Do not edit.
+-- Generated from the schema modules with hash 1cc06dd3c97625ad. Do not edit.
 CREATE TABLE "trajectories" (
    "key" INTEGER PRIMARY KEY,
    "id" TEXT NOT NULL,
@@ -237,6 +237,25 @@ CREATE TABLE "usage" (
    "cost" REAL,
    "seconds" REAL
 )
+;
+CREATE TABLE tag_events (trajectory TEXT, name TEXT, annotator TEXT, kind TEXT, revision INTEGER, removed_by TEXT NOT NULL, created_at TEXT NOT NULL, PRIMARY KEY (trajectory, name, annotator, kind, revision)) WITHOUT ROWID
+;
+CREATE TABLE tagged (name TEXT, key INTEGER, annotator TEXT, kind TEXT, PRIMARY KEY (name, key, annotator, kind)) WITHOUT ROWID
+;
+CREATE INDEX "idx_tagged_key"
+    ON "tagged" ("key")
+;
+CREATE TRIGGER tag_events_index AFTER INSERT ON tag_events
+        WHEN NOT EXISTS (
+            SELECT 1 FROM tag_events WHERE trajectory = new.trajectory AND name = new.name
+                AND annotator = new.annotator AND kind = new.kind AND revision > new.revision
+        ) BEGIN
+            DELETE FROM tagged WHERE name = new.name AND annotator = new.annotator
+                AND kind = new.kind
+                AND key = (SELECT key FROM trajectories WHERE id = new.trajectory);
+            INSERT INTO tagged SELECT new.name, key, new.annotator, new.kind FROM trajectories
+                WHERE id = new.trajectory AND new.removed_by = '';
+        END
 ;
 CREATE TABLE questions (name TEXT, version TEXT, body TEXT NOT NULL, model TEXT NOT NULL, created_at TEXT NOT NULL, revision INTEGER NOT NULL, PRIMARY KEY (name, version)) WITHOUT ROWID
 ;

@@ -7,7 +7,7 @@ from itertools import islice
 from atlabel.query.fields import CHOICES, FIELDS
 from atlabel.query.tokens import quoted
 from atlabel.store.database import Database
-from atlabel.store.labels import taxonomies
+from atlabel.store.labels import tags, taxonomies
 from atlabel.store.search import facets
 
 _LAST_TERM = re.compile(r"(?:([\w.]+):)?([\w./@-]*)$")
@@ -17,6 +17,7 @@ _VALUE_QUERIES = {
     "view": "SELECT name FROM views",
     "round": "SELECT name FROM rounds",
     "sample": "SELECT name FROM samples",
+    "tag": tags.NAMES,
     "flag": "SELECT name FROM rules UNION SELECT pack FROM rules",
     "dataset": "SELECT DISTINCT dataset FROM trajectories",
     "annotator": "SELECT DISTINCT annotator FROM slots",

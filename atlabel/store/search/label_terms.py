@@ -1,4 +1,4 @@
-"""Compiles the query terms about labels, rounds, rule hits and samples."""
+"""Compiles the query terms about labels, rounds, tags, rule hits and samples."""
 
 import json
 from functools import reduce
@@ -11,7 +11,7 @@ from atlabel.query.tree import Term
 from atlabel.store.corpus import summaries
 from atlabel.store.curation import exclusions
 from atlabel.store.database import Database
-from atlabel.store.labels import disputes
+from atlabel.store.labels import disputes, tags
 from atlabel.store.search import facets
 from atlabel.store.search.trajectory_terms import by_name
 from atlabel.store.selection import EVERYTHING, Selection
@@ -63,6 +63,10 @@ _MEMBERSHIPS = {
         "SELECT name, name FROM samples",
         "t.key IN (SELECT key FROM sampled WHERE sample IN {0})",
     ),
+    "tag": (
+        f"SELECT name, name FROM ({tags.NAMES})",
+        "t.key IN (SELECT key FROM tagged WHERE name IN {0})",
+    ),
     "flag": (
         "SELECT name, id FROM rules UNION ALL SELECT pack, id FROM rules",
         "t.key IN (SELECT key FROM hits WHERE rule IN {0})",
@@ -84,7 +88,7 @@ def selection(db: Database, term: Term, narrowing: tuple[Term, ...], annotator: 
     """Compile one term. Only the labels that match all of `narrowing` are considered."""
     if term.field == "is" and term.text in _STATES:
         return _STATES[term.text]
-    if term.field in _MEMBERSHIPS:
+    if term.field in _MEMBERSHIPS and not _names_dimension_called_tag(db, term):
         return _membership(db, term)
     if term.field == "cluster":
         sql = (
@@ -108,6 +112,16 @@ def selection(db: Database, term: Term, narrowing: tuple[Term, ...], annotator: 
         f"AND i.value IN (SELECT value FROM json_each(?)) AND ({by_author.sql}))",
         (field, json.dumps(values), *by_author.parameters),
     )
+
+
+def _names_dimension_called_tag(db: Database, term: Term) -> bool:
+    """Say whether `tag:` means a leaf, as it does in a taxonomy with a dimension of that name."""
+    if term.field != "tag":
+        return False
+    from atlabel.store.labels import taxonomies
+
+    taxonomy = taxonomies.active(db)
+    return taxonomy is not None and any(d.id == "tag" for d in taxonomy.dimensions)
 
 
 def _annotation_condition(db: Database, term: Term, annotator: str) -> Selection:

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Sequence
 
 from atlabel.store.database import Database
+from atlabel.store.labels import tags
 from atlabel.store.search.trajectory_terms import USAGE_COLUMNS
 from atlabel.store.selection import Selection, with_ids
 from atlabel.store.teams.queue_order import QueueOrder
@@ -28,6 +29,7 @@ _EXPRESSIONS = {
         "(SELECT group_concat(r.name, ', ') FROM rules r CROSS JOIN hits h "
         "ON h.rule = r.id AND h.key = t.key AND h.number = 0)"
     ),
+    "tag": tags.NAMES_ON_TRAJECTORY,
     **{
         name: f"(SELECT {USAGE_COLUMNS[name]} FROM usage WHERE usage.key = t.key)"
         for name in ("tokens", "cost", "duration")
@@ -74,7 +76,7 @@ def sorted_keys(
 
 
 def counts(db: Database, queue: QueueOrder, field: str, limit: int) -> list[tuple[str, int]]:
-    """Count a queue's trajectories by model, dataset, verdict or flag, the commonest value first."""
+    """Count a queue's trajectories by model, dataset, verdict, flag or tag, commonest first."""
     members = Selection(
         f"SELECT t.key FROM {queue.source} WHERE {queue.selection.sql}", queue.selection.parameters
     )
@@ -84,6 +86,8 @@ def counts(db: Database, queue: QueueOrder, field: str, limit: int) -> list[tupl
             "SELECT x.value AS name, count(DISTINCT x.key) FROM label_index x "
             f"WHERE x.field = 'verdict' AND {is_member}"
         )
+    elif field == "tag":
+        sql = f"SELECT x.name AS name, count(DISTINCT x.key) FROM tagged x WHERE {is_member}"
     elif field == "flag":
         sql = (
             "SELECT r.name AS name, count(*) FROM rules r CROSS JOIN hits x ON x.rule = r.id "

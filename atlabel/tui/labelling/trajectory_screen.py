@@ -56,7 +56,7 @@ class TrajectoryScreen(JumpingScreen):
         *bind_all("next", "previous", "next_open", "list"),
         *bind_all("origin", "step_by_step", "raw", "copy"),
         *bind_all("tools", "look", "next_hit", "compare"),
-        *bind_all("rerun", "branches"),
+        *bind_all("rerun", "branches", "tag"),
         *bind_all("ratings_down", "ratings_up"),
     ]
 
@@ -68,6 +68,7 @@ class TrajectoryScreen(JumpingScreen):
         self._request_panel = RequestPanel()
         self._ratings_panel = RatingsPanel(id="ratings")
         self._step_by_step = False
+        self._own_tags: list[str] = []
         self._tour: list[_TourStop] = []
         self._arranged_for: Size | None = None
         self._ratings_columns = 0
@@ -85,6 +86,7 @@ class TrajectoryScreen(JumpingScreen):
         self._tour = []
         self._arranged_for = None
         self.ratings = self.ratings_to_show()
+        self._own_tags = self.session.own_tags()
         self.counter.recount()
         self.reset_outline()
         first = opening_step(self.view.steps)
@@ -146,6 +148,7 @@ class TrajectoryScreen(JumpingScreen):
         session = self.session
         names = [session.current.id[:SHORT_ID], session.annotator, session.queue.round]
         names += [session.title, session.list_query]
+        names += [f"@{name}" for name in self._own_tags]
         if self._step_by_step:
             names.append("step by step")
         if self.workbench.follower is not None:
@@ -164,6 +167,11 @@ class TrajectoryScreen(JumpingScreen):
 
     def title_status(self) -> Text:
         return self.counter.bar()
+
+    def on_screen_resume(self) -> None:
+        # The list may have tagged the open trajectory.
+        with self.showing_errors(redraw=False):
+            self._own_tags = self.session.own_tags()
 
     def before_input(self) -> None:
         super().before_input()
@@ -211,6 +219,15 @@ class TrajectoryScreen(JumpingScreen):
         else:
             self.show_notice("Copied.", "dim")
 
+    def action_tag(self) -> None:
+        from atlabel.tui.tagging import ask_to_tag
+
+        def show(message: str) -> None:
+            self._own_tags = self.session.own_tags()
+            self.show_notice(message, "dim")
+
+        ask_to_tag(self, [self.session.current.id], show)
+
     def action_ratings_down(self) -> None:
         self._ratings_panel.scroll_rows(self._ratings_panel.rows // 2)
 
@@ -240,8 +257,13 @@ class TrajectoryScreen(JumpingScreen):
     # Looks, which the session records
 
     def action_look(self) -> None:
+        from atlabel.reports.tags import authors_line
+
         labels = self.session.look_at_labels()
         sections = [_label_section(label, self.session.taxonomy) for label in labels]
+        if tags := self.session.look_at_tags():
+            lines = [Passage(f"{tag.name}  (by {authors_line(tag.authors)})") for tag in tags]
+            sections.append(Section("Tags", "", "", lines))
         heading = self.view.trajectory.heading
         source = heading.model_dump(include=_SOURCE_FIELDS, exclude_none=True)
         fields = values.fields([*source.items(), *heading.meta.items()])

@@ -52,7 +52,7 @@ class TrajectoryListScreen(ScrollingScreen):
     AUTO_FOCUS = "TrajectoryTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind_all("search", "save_view", "next", "previous", "undo"),
-        *bind_all("select_row", "select_range", "select_all", "act_on_rows"),
+        *bind_all("select_row", "select_range", "select_all", "act_on_rows", "tag"),
         *bind_all("columns", "sort", "counts", "preview"),
         bind("list", "back"),
     ]
@@ -65,6 +65,7 @@ class TrajectoryListScreen(ScrollingScreen):
         "counts": "counts",
         "quit": "back",
         "choose": "open",
+        "tag": "tag",
         "next previous": "page",
         "preview": "preview",
         "select_range": "range",
@@ -338,6 +339,13 @@ class TrajectoryListScreen(ScrollingScreen):
             self, self._session, self._listing, ids, self._open_only, self._show_saved
         )
         self.app.push_screen(PopupMenu(self, "Actions", actions.sections))
+
+    def action_tag(self) -> None:
+        from atlabel.tui.tagging import ask_to_tag
+
+        if self._table.current_id is not None:
+            ids = self._selection.ids or [self._table.current_id]
+            ask_to_tag(self, ids, partial(self._show_saved, 0))
 
     def action_undo(self) -> None:
         count = self._undoable_labels

@@ -15,6 +15,7 @@ from atlabel.tui.forms import organising, publishing
 from atlabel.tui.forms.spec import FormSpec
 from atlabel.tui.home_menu import open_form
 from atlabel.tui.screens.base import BaseScreen
+from atlabel.tui.tagging import ask_to_tag
 from atlabel.tui.widgets.menu_list import MenuItem
 
 _FORMS: Sequence[FormSpec[Any]] = (organising.ASSIGN, organising.JUDGE, publishing.EXPORT)
@@ -58,6 +59,7 @@ class RowActions:
                 MenuItem("Flag for discussion", "An adjudicator then sees them", self._flag),
             ]
         items += [
+            MenuItem("Tag…", "Queries then find them as tag:NAME", self._tag),
             MenuItem("Save as a view…", "Queries then find them as view:NAME", self._save_view),
             MenuItem("Copy the ids", "One on each line", self._copy_ids),
         ]
@@ -100,6 +102,9 @@ class RowActions:
     def _flag(self) -> None:
         flagged = row_actions.flag_all(self._session, self._ids)
         self._on_saved(flagged, f"Flagged {counted(flagged, 'trajectory')}.")
+
+    def _tag(self) -> None:
+        ask_to_tag(self._screen, self._ids, partial(self._on_saved, 0))
 
     def _save_view(self) -> None:
         ask_to_save_view(self._screen, self._query_for_rows())

@@ -13,6 +13,7 @@ from atlabel.formats.reader import (
     without,
 )
 from atlabel.model.annotation import Annotation
+from atlabel.model.tags import TagEvent
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import Trajectory
 
@@ -32,12 +33,15 @@ def _read(record: dict[str, Any], source: Source) -> Iterator[Found]:
         taxonomies = [Taxonomy.model_validate(taxonomy) for taxonomy in record["taxonomies"]]
         yield Schemes(taxonomies, record.get("taxonomy"))
         return
-    fields = without(record, ("atlabel", "annotations", "final", "canary"))
+    fields = without(record, ("atlabel", "annotations", "tag_events", "final", "canary"))
     trajectory = Trajectory.model_validate(fields)
     annotations = [Annotation.model_validate(event) for event in record.get("annotations") or ()]
     if any(event.trajectory != trajectory.id for event in annotations):
         raise UnreadableError("one of its annotations names another trajectory")
-    yield Restored(trajectory, annotations)
+    tag_events = [TagEvent.model_validate(event) for event in record.get("tag_events") or ()]
+    if any(event.trajectory != trajectory.id for event in tag_events):
+        raise UnreadableError("one of its tags names another trajectory")
+    yield Restored(trajectory, annotations, tag_events)
 
 
 READERS = [RecordReader("jsonl", _recognises, _read, rank=0)]
