@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import chain, groupby
-from typing import Any, NamedTuple
+from itertools import chain, compress, groupby
+from typing import Any, NamedTuple, TypeVar
 
 from atlabel.formats import table_records
 from atlabel.formats.field_mapping import mapped_readers
 from atlabel.formats.io.databases import SQLITE_HEADER, LogDatabase
-from atlabel.formats.io.json_stream import Scanned, scan
+from atlabel.formats.io.json_stream import Scanned, Scanner, UnparsedLines
 from atlabel.formats.io.json_values import parse_if_json
-from atlabel.formats.io.text import preview_text
+from atlabel.formats.io.text import preview_text, text_stream
 from atlabel.formats.messages.conversation_records import MESSAGE_FIELDS
 from atlabel.formats.reader import (
     DatabaseReader,
@@ -33,6 +33,9 @@ from atlabel.formats.reader_errors import catch_reader_errors
 from atlabel.formats.registry import all_readers, formats_of
 from atlabel.ingest.file_finder import PlainFile, ZipFormat
 
+ItemT = TypeVar("ItemT")
+
+_WRONG_SHAPE = (AttributeError, LookupError, TypeError)
 _LOOK_AHEAD = 50
 _LOOK_AHEAD_SIZE = 1 << 22
 _STARTS_AS_JSON = re.compile(r'[\s\x1e]*(?:```\w*\s+)?(?:\{\s*(?:"|\}|$)|\[\s*(?:[{\[\]]|$))')
@@ -41,11 +44,11 @@ _NOT_A_LOG = "in no format that atlabel reads"
 
 
 class FileItem(NamedTuple):
-    """Something that a reader found in a file, or a record that has not been read yet."""
+    """Something that a reader found in a file, or records that have not been read yet."""
 
     source: Source
     format: str
-    content: Found | Record
+    content: Found | Record | UnparsedLines
 
 
 class FormatDetector:
@@ -65,7 +68,7 @@ class FormatDetector:
     def items(
         self, source: Source, opened: PlainFile | ZipFormat | Fault | Unrelated
     ) -> Iterator[FileItem]:
-        """Yield what a file holds. Single records are left for `read`, which any process can run."""
+        """Yield what a file holds. Records are left for `parsed` and `read`, in any process."""
         if isinstance(opened, ZipFormat):
             for found in catch_reader_errors(
                 partial(opened.reader.read, opened.archive, source), ""
@@ -79,31 +82,32 @@ class FormatDetector:
         else:
             yield FileItem(source, "", opened)
 
-    def read(self, item: FileItem) -> Iterable[FileItem]:
-        """Read an item if it is an unread record. Any other item is passed on unchanged."""
-        source, _, content = item
-        return self._read_record(source, content) if isinstance(content, Record) else [item]
+    def read(self, items: Sequence[FileItem]) -> list[FileItem]:
+        """Read those of the items that are unread records. The others are passed on unchanged."""
+        values = [_as_object(item.content) for item in items]
+        readers = self._readers_of(values)
+        found: list[FileItem] = []
+        for item, value, reader in zip(items, values, readers, strict=True):
+            if isinstance(item.content, Record):
+                found += self._read_record(item.source, item.content.where, value, reader)
+            else:
+                found.append(item)
+        return found
 
-    def _read_record(self, source: Source, record: Record) -> Iterator[FileItem]:
-        value = {"messages": record.value} if isinstance(record.value, list) else record.value
-        reader = self._reader_of(value)
+    def _read_record(
+        self, source: Source, where: str, value: Any, reader: RecordReader | None
+    ) -> Iterator[FileItem]:
         if reader is None and (inner := self._nested_records(value)):
-            for number, item in enumerate(inner, 1):
-                yield from self._read_record(source, Record(item, f"{record.where}, item {number}"))
+            records = [Record(item, f"{where}, item {n}") for n, item in enumerate(inner, 1)]
+            yield from self.read([FileItem(source, "", record) for record in records])
             return
         if reader is None and self._format and self._record_readers and isinstance(value, dict):
             reader = self._record_readers[0]
         if reader is None:
-            yield FileItem(
-                source,
-                "",
-                Fault(record.where, _why_unreadable(value)),
-            )
+            yield FileItem(source, "", Fault(where, _why_unreadable(value)))
             return
         for found in catch_reader_errors(partial(reader.read, value, source), ""):
-            yield FileItem(
-                source, self._format_name(reader, found), _with_place(found, record.where)
-            )
+            yield FileItem(source, self._format_name(reader, found), _with_place(found, where))
 
     def _file_items(self, source: Source, plain: PlainFile) -> Iterator[FileItem]:
         stream = plain.stream or io.BytesIO(plain.head)
@@ -111,6 +115,7 @@ class FormatDetector:
         is_padded = plain.stream is not None and not opening.strip("\0 \t\r\n")
         is_json = is_padded or _STARTS_AS_JSON.match(opening) is not None
         scanned: Iterator[Scanned]
+        scanner = None
         if plain.head.startswith(SQLITE_HEADER):
             yield from self._database_items(source)
             return
@@ -122,19 +127,22 @@ class FormatDetector:
         ):
             scanned = table_records.table_records(source, stream, self._mapping)
         elif is_json or _HAS_JSON_LINE.search(opening):
-            scanned = scan(plain.head, stream, source.limits)
+            scanner = Scanner(text_stream(plain.head, stream), source.limits)
+            scanned = scanner.parse()
         else:
             yield FileItem(source, "", Unrelated(_describe_other_file(opening)))
             return
-        first, scanned = _look_ahead(scanned)
+        rest = _with_faults(scanned)
+        first = _look_ahead(rest)
         values = [item.value for item in first if isinstance(item, Record)]
         faults = [item for item in first if isinstance(item, Fault)]
         reader = self._reader_of_file(values)
         if isinstance(reader, FileReader):
-            for found in _read_whole_file(reader, scanned, source):
+            for found in _read_whole_file(reader, chain(first, rest), source):
                 yield FileItem(source, self._format_name(reader, found), found)
         elif reader is not None:
-            yield from (FileItem(source, reader.name, item) for item in scanned)
+            unread = _with_faults(scanner.split()) if scanner and plain.stream else rest
+            yield from (FileItem(source, reader.name, item) for item in chain(first, unread))
         elif faults and is_json:
             yield FileItem(source, "", faults[0])
         else:
@@ -181,11 +189,19 @@ class FormatDetector:
         return reader.name
 
     def _reader_of(self, value: Any) -> RecordReader | None:
-        if isinstance(value, dict):
-            for reader in self._record_readers:
-                if _recognises(reader, value):
-                    return reader
-        return None
+        return self._readers_of([value])[0]
+
+    def _readers_of(self, values: Sequence[Any]) -> list[RecordReader | None]:
+        """Return, for each value, the first reader that recognises it."""
+        chosen: list[RecordReader | None] = [None] * len(values)
+        unclaimed = {index: value for index, value in enumerate(values) if isinstance(value, dict)}
+        for reader in self._record_readers:
+            if not unclaimed:
+                break
+            for index in _recognised(reader, unclaimed):
+                chosen[index] = reader
+                del unclaimed[index]
+        return chosen
 
     def _nested_records(self, value: Any) -> list[Any]:
         """Return the records inside a wrapper such as `{"data": [...]}`, whatever its key is."""
@@ -200,29 +216,51 @@ class FormatDetector:
 def _recognises(reader: RecordReader | FileReader, value: Any) -> bool:
     try:
         return reader.recognises(value)
-    except (AttributeError, LookupError, TypeError):
+    except _WRONG_SHAPE:
         return False
 
 
-def _look_ahead(scanned: Iterator[Scanned]) -> tuple[list[Scanned], Iterator[Scanned]]:
-    """Return the first few items of a scan, and an iterator over all of them."""
+def _recognised(reader: RecordReader, records: Mapping[int, Any]) -> list[int]:
+    """Return the keys of the records that a reader recognises."""
+    try:
+        return list(compress(records, map(reader.recognises, records.values())))
+    except _WRONG_SHAPE:
+        return [key for key, record in records.items() if _recognises(reader, record)]
 
-    def with_faults() -> Iterator[Scanned]:
-        try:
-            yield from scanned
-        except UnreadableError as error:
-            yield Fault("", str(error))
 
+def parsed(item: FileItem) -> Iterable[FileItem]:
+    """Turn unparsed lines into their records. Any other item is passed on unchanged."""
+    source, format, content = item
+    if not isinstance(content, UnparsedLines):
+        return [item]
+    return (FileItem(source, format, scanned) for scanned in content.scan(source.limits))
+
+
+def _as_object(content: object) -> Any:
+    """Return the value of an unread record, with a bare list of messages put in an object."""
+    if not isinstance(content, Record):
+        return None
+    return {"messages": content.value} if isinstance(content.value, list) else content.value
+
+
+def _with_faults(scanned: Iterator[ItemT]) -> Iterator[ItemT | Fault]:
+    try:
+        yield from scanned
+    except UnreadableError as error:
+        yield Fault("", str(error))
+
+
+def _look_ahead(scanned: Iterator[Scanned]) -> list[Scanned]:
+    """Take the first few items of a scan."""
     first = []
     size = 0
-    rest = with_faults()
-    for item in rest:
+    for item in scanned:
         first.append(item)
         if isinstance(item, Record):
             size += item.size
         if len(first) == _LOOK_AHEAD or size > _LOOK_AHEAD_SIZE:
             break
-    return first, chain(first, rest)
+    return first
 
 
 def _read_whole_file(

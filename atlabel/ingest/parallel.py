@@ -1,5 +1,6 @@
 """Spreads work over several processes, once there is enough of it to pay for starting them."""
 
+import gc
 import os
 import signal
 import threading
@@ -16,6 +17,7 @@ ResultT = TypeVar("ResultT")
 
 _MIN_JOBS_FOR_POOL = 4
 _MAX_WORKERS = 4
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def usable_cores() -> int:
@@ -37,7 +39,7 @@ def map_in_order(
     from multiprocessing import get_context
 
     # Workers are spawned, because a forked child would inherit the open SQLite connection.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=_exit_with_parent)
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=_start_worker)
     try:
         yield from map_on(pool, work, chain(first, jobs), workers)
     finally:
@@ -55,6 +57,12 @@ def map_on(
             yield running.popleft().result()
     while running:
         yield running.popleft().result()
+
+
+def _start_worker() -> None:
+    # Jobs make many objects and few cycles, so looking for cycles as often as usual is wasted.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    _exit_with_parent()
 
 
 def _exit_with_parent() -> None:

@@ -86,10 +86,14 @@ class _SourceContents:
                 self._visit(parse_if_json(value), in_list=in_list)
 
 
-def check_reading(reading: Reading) -> list[str]:
-    """Return a sentence for each sign that a log was not understood."""
+def check_readings(readings: Sequence[Reading]) -> list[list[str]]:
+    """Return, for each reading, a sentence for each sign that its log was not understood."""
+    sources = [_SourceContents(reading.identity) for reading in readings]
+    return list(map(_check, readings, sources))
+
+
+def _check(reading: Reading, source: _SourceContents) -> list[str]:
     steps = reading.steps
-    source = _SourceContents(reading.identity)
     found = [
         _unknown_speakers(steps),
         _unread_steps(steps),

@@ -1,12 +1,12 @@
 """Builds a trajectory and its annotations from what a reader found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from atlabel.formats.field_mapping import at_path
 from atlabel.formats.io.json_values import as_text
 from atlabel.formats.reader import Check, Reading, Reference, Source, name_of, truth
-from atlabel.ingest.reading_check import check_reading
+from atlabel.ingest.reading_check import check_readings
 from atlabel.model.annotation import Annotation, Mark
 from atlabel.model.identity import content_id
 from atlabel.model.taxonomy import Taxonomy, find
@@ -17,12 +17,30 @@ READER_VERSION = 2
 """Raise this in each release that changes what a reader makes of a log."""
 
 
-def trajectory_of(reading: Reading, source: Source, format: str, family: str | None) -> Trajectory:
-    """Give a reading its id, and check it against its source.
+def trajectories_of(
+    found: Sequence[tuple[Source, str, Reading]], family: str | None
+) -> list[Trajectory]:
+    """Give readings their ids, and check each against its source. Each comes with its format.
 
     `family` may name the source field that groups related runs.
     """
-    trajectory_id = content_id(reading.identity)
+    readings = [reading for _, _, reading in found]
+    ids = [content_id(reading.identity) for reading in readings]
+    doubts = check_readings(readings)
+    return [
+        _trajectory(*item, trajectory_id, warnings, family)
+        for item, trajectory_id, warnings in zip(found, ids, doubts, strict=True)
+    ]
+
+
+def _trajectory(
+    source: Source,
+    format: str,
+    reading: Reading,
+    trajectory_id: str,
+    warnings: list[str],
+    family: str | None,
+) -> Trajectory:
     named = None
     if family:
         named = name_of(at_path(reading.meta, family) or at_path(reading.identity, family))
@@ -36,7 +54,7 @@ def trajectory_of(reading: Reading, source: Source, format: str, family: str | N
         setting=reading.setting,
         error=reading.error,
         usage=reading.usage,
-        warnings=[*reading.warnings, *check_reading(reading)],
+        warnings=[*reading.warnings, *warnings],
         meta=reading.meta,
         origin=Origin(
             file=source.name, where=reading.where, format=format, reader_version=READER_VERSION

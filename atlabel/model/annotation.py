@@ -171,8 +171,12 @@ class Annotation(Judgement):
 
     def fingerprint(self) -> str:
         """Hash the annotator, the trajectory and the content, but not when or where it was stored."""
+        return content_id(self.fingerprinted_fields())
+
+    def fingerprinted_fields(self) -> dict[str, Any]:
+        """Return the fields that `fingerprint` hashes."""
         bookkeeping = {"id", "taxonomy", "supersedes", "revision", "created_at"}
-        return content_id(self.model_dump(exclude=bookkeeping, exclude_defaults=True))
+        return self.model_dump(exclude=bookkeeping, exclude_defaults=True)
 
 
 def _with_extra_sorted(fields: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -6,7 +6,7 @@ import json
 ID_PATTERN = r"^[0-9a-f]{32}$"
 SHORT_ID = 8
 
-_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
 def content_id(value: object) -> str:

@@ -42,7 +42,12 @@ def rereading_id(event_id: str | None, rereading: Rereading) -> str:
 
 def imported_id(label: Annotation, supersedes: str | None) -> str:
     """Return the id of a label from a file. It is the same in every copy with the same history."""
-    return content_id([label.fingerprint(), supersedes])
+    return id_from_fingerprint(label.fingerprint(), supersedes)
+
+
+def id_from_fingerprint(fingerprint: str, supersedes: str | None) -> str:
+    """Return the `imported_id` of the label that has this fingerprint."""
+    return content_id([fingerprint, supersedes])
 
 
 def is_carry_over(event: Annotation) -> bool:

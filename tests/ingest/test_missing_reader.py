@@ -15,8 +15,8 @@ from atlabel.formats import registry
 from atlabel.formats.io.limits import DEFAULT_LIMITS
 from atlabel.formats.reader import Reading
 from atlabel.ingest.file_finder import InputFiles
-from atlabel.ingest.format_detection import FormatDetector
-from atlabel.ingest.trajectory_builder import trajectory_of
+from atlabel.ingest.format_detection import FormatDetector, parsed
+from atlabel.ingest.trajectory_builder import trajectories_of
 from tests.conftest import SHARED_DATA
 from tests.formats.readers.test_readers import BENCHMARK_SHAPES
 
@@ -38,13 +38,10 @@ def read(path):
             item
             for file in walk
             for unread in detector.items(*file)
-            for item in detector.read(unread)
+            for item in detector.read(list(parsed(unread)))
         )
         readings = (item for item in items if isinstance(item.content, Reading))
-        return [
-            trajectory_of(reading, source, format, None)
-            for source, format, reading in islice(readings, RUNS_PER_SAMPLE)
-        ]
+        return trajectories_of(list(islice(readings, RUNS_PER_SAMPLE)), None)
 
 
 def essence(trajectory):

@@ -2,13 +2,14 @@
 
 Streaming parsers stop for good at the first error, and refuse NaN and lone surrogates. This module
 therefore moves the standard parser along a window of text, and looks for the next record after a
-bad one.
+bad one. It can also cut JSON Lines into runs of unparsed lines, for other processes to parse.
 """
 
+import io
 import json
 import re
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, NamedTuple
 
 from atlabel.formats.io.json_values import value_at
 from atlabel.formats.io.limits import Limits, UnreadableError
@@ -24,8 +25,25 @@ _BETWEEN_RECORDS = re.compile(r"(?:[\s,\x00\x1a\x1e\ufeff]++|```[A-Za-z]*+)*+")
 _FIRST_KEY = re.compile(r'\{\s{0,200}("[^"\\]{1,80}")')
 _INVALID_BYTE = re.compile("[\udc00-\udcff]")
 _NOT_UTF8 = "some bytes are not UTF-8, and are shown as \\udcNN. Was it saved in another encoding?"
+# No valid value runs across this, not even a string that holds raw line ends.
+_BETWEEN_LINES = re.compile(r'\}\n\{"\w')
 
 Scanned = Record | Fault | Remark
+
+
+class UnparsedLines(NamedTuple):
+    """Consecutive lines of a JSON Lines file, each of which looks like one object."""
+
+    text: str
+    """The lines, and then the start of what follows, which the message for a fault may quote."""
+    first_line: int
+    lines: int
+    first_key: str
+    """The first key of the file's first record, by which the record after a broken one is found."""
+
+    def scan(self, limits: Limits) -> Iterator[Scanned]:
+        """Yield what a scan of the whole file yields for these lines."""
+        return Scanner(io.StringIO(), limits).scan_lines(self)
 
 
 def scan(
@@ -35,13 +53,16 @@ def scan(
 
     Each element of a top-level array is a record of its own, unless `split_arrays` is false.
     """
-    return _Scanner(text_stream(head, stream), limits, split_arrays).run()
+    return Scanner(text_stream(head, stream), limits, split_arrays=split_arrays).parse()
 
 
-class _Scanner:
-    """Holds the window of text and the position in it while a stream is scanned."""
+class Scanner:
+    """Holds the window of text and the position in it while a stream is scanned.
 
-    def __init__(self, stream: IO[str], limits: Limits, split_arrays: bool) -> None:
+    `split` may take over from `parse` after any item.
+    """
+
+    def __init__(self, stream: IO[str], limits: Limits, *, split_arrays: bool = True) -> None:
         self._stream = stream
         self._limits = limits
         self._split_arrays = split_arrays
@@ -58,32 +79,85 @@ class _Scanner:
         self._first_key = ""
         self._invalid_bytes = False
         self._damage: UnreadableError | None = None
+        self._after_fault = False
+        self._last_irregular_line = 0
 
-    def run(self) -> Iterator[Scanned]:
+    def parse(self) -> Iterator[Scanned]:
         """Yield everything that the stream holds, in order."""
-        fault = None
         while character := self._next_character():
-            if character == "[" and self._opens_array():
-                if self._in_array and fault is None:
-                    yield Fault(f"line {self._line - 1}", "the array is cut short")
-                self._in_array = True
-                self._array_number += 1
-                self._element_number = 0
-                self._skip_bracket()
-            elif character == "]" and self._in_array:
-                self._in_array = False
-                self._skip_bracket()
-            else:
-                item = self._record()
-                fault = item if isinstance(item, Fault) else None
+            if item := self._next_item(character):
                 yield item
-        if self._damage is not None:
-            raise self._damage
-        if self._in_array and fault is None:
+        yield from self._closing_items()
+
+    def split(self) -> Iterator[Scanned | UnparsedLines]:
+        """Yield the rest of the stream as `parse` does, but leave regular JSON Lines unparsed."""
+        while character := self._next_character():
+            if item := self._take_lines() or self._next_item(character):
+                yield item
+        yield from self._closing_items()
+
+    def scan_lines(self, unparsed: UnparsedLines) -> Iterator[Scanned]:
+        """Parse lines that `split` gave, in place of the stream."""
+        self._text = unparsed.text
+        self._line = unparsed.first_line
+        self._first_key = unparsed.first_key
+        self._ended = True
+        end = unparsed.first_line + unparsed.lines
+        while (character := self._next_character()) and self._line < end:
+            if item := self._next_item(character):
+                yield item
+        yield from self._closing_items()
+
+    def _next_item(self, character: str) -> Record | Fault | None:
+        """Read the record or the bracket that starts with this character."""
+        item: Record | Fault | None = None
+        if character == "[" and self._opens_array():
+            if self._in_array and not self._after_fault:
+                item = Fault(f"line {self._line - 1}", "the array is cut short")
+            self._in_array = True
+            self._array_number += 1
+            self._element_number = 0
+            self._skip_bracket()
+        elif character == "]" and self._in_array:
+            self._in_array = False
+            self._skip_bracket()
+        else:
+            item = self._record()
+            self._after_fault = isinstance(item, Fault)
+        return item
+
+    def _closing_items(self) -> Iterator[Scanned]:
+        """Yield what is only known at the end of the stream, and only once."""
+        damage, self._damage = self._damage, None
+        was_in_array, self._in_array = self._in_array, False
+        had_invalid_bytes, self._invalid_bytes = self._invalid_bytes, False
+        if damage is not None:
+            raise damage
+        if was_in_array and not self._after_fault:
             message = "the file is cut short: its array is never closed"
             yield Fault(f"line {self._line}", message, cut_short=True)
-        if self._invalid_bytes:
+        if had_invalid_bytes:
             yield Remark(_NOT_UTF8)
+
+    def _take_lines(self) -> UnparsedLines | None:
+        """Move past the whole lines in the window, if each of them looks like one object."""
+        if self._in_array or self._indent != "" or self._line <= self._last_irregular_line:
+            return None
+        if len(self._text) - self._position < _BLOCK_SIZE:
+            self._read(0)
+        text, start = self._text, self._position
+        cut = text.rfind("\n", start, max(len(text) - _OVERLAP, 0))
+        if cut < 0 or text[start] != "{":
+            return None
+        lines = text.count("\n", start, cut + 1)
+        if lines != text.count("}\n{", start, cut + 2) or not _BETWEEN_LINES.match(text, cut - 1):
+            self._last_irregular_line = self._line + lines
+            return None
+        unparsed = UnparsedLines(text[start : cut + _OVERLAP], self._line, lines, self._first_key)
+        self._position = cut + 1
+        self._line += lines
+        self._after_fault = False
+        return unparsed
 
     def _opens_array(self) -> bool:
         # In JSON Lines of arrays, a line's first bracket also ends an array left open before.

@@ -55,6 +55,7 @@ _NAMES = {
     "\ufeff": "BOM",
 }
 _SUSPECT = _TAGS + _SELECTORS + _ZERO_WIDTH + _BIDI + _CONTROLS
+_ANY_SUSPECT = f"[{_SUSPECT}]"
 _HARMLESS_ASCII = bytes([9, 10, *range(32, 127)])
 _SCAN_BLOCK = 1 << 20
 
@@ -99,7 +100,7 @@ def has_hidden(text: str) -> bool:
 def find_hidden(text: str) -> Iterator[Hidden]:
     """Yield each run of hidden characters, except those that emoji and some scripts need."""
     unusual = beyond_ascii(text)
-    if not unusual or not re.search(f"[{_SUSPECT}]", unusual):
+    if not unusual or not may_be_hidden(unusual):
         return
     for match in _pattern().finditer(text):
         kind, run = match.lastgroup, match.group()
@@ -115,17 +116,18 @@ def find_hidden(text: str) -> Iterator[Hidden]:
             yield Hidden(*match.span(), f"⟦{_describe(run)}⟧")
 
 
+def may_be_hidden(characters: str) -> bool:
+    """Return whether any of these characters is hidden in some surroundings."""
+    return re.search(_ANY_SUSPECT, characters) is not None
+
+
 def beyond_ascii(text: str) -> str:
     """Remove the printable ASCII from a text, so that a pattern can search the rest quickly."""
-    return "".join(
-        [
-            text[start : start + _SCAN_BLOCK]
-            .encode(errors="surrogatepass")
-            .translate(None, _HARMLESS_ASCII)
-            .decode(errors="surrogatepass")
-            for start in range(0, len(text), _SCAN_BLOCK)
-        ]
-    )
+    if len(text) > _SCAN_BLOCK:
+        starts = range(0, len(text), _SCAN_BLOCK)
+        return "".join([beyond_ascii(text[start : start + _SCAN_BLOCK]) for start in starts])
+    rest = text.encode("utf-8", "surrogatepass").translate(None, _HARMLESS_ASCII)
+    return rest.decode("utf-8", "surrogatepass")
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import re
 
-from atlabel.model.text.hidden_text import beyond_ascii, find_hidden
+from atlabel.model.text.hidden_text import beyond_ascii, find_hidden, may_be_hidden
 
 # Scripts without spaces between words are indexed by character, and searched as phrases.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
@@ -15,6 +15,9 @@ def indexable(text: str) -> str:
         return text
     if "\\" in text and ("\\n" in text or "\\u" in text):
         text = _JSON_ESCAPE.sub(_unescape, text)
+    unusual = beyond_ascii(text)
+    if not unusual or not (_UNSPACED.search(unusual) or may_be_hidden(unusual)):
+        return text
     parts = []
     position = 0
     for hidden in find_hidden(text):

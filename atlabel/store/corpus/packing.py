@@ -38,33 +38,55 @@ class Packed(NamedTuple):
     """For each chunk, the index of its first step and its steps as compressed JSON."""
     words: word_index.IndexedText
     values: list[facets.Facet]
-    usage: RunUsage | None
+    usage: tuple[float | None, ...] | None
+    """The columns of the table `usage`, without the key."""
 
 
 def pack(trajectory: Trajectory) -> Packed:
     """Compress a trajectory, and compute its summary and its index entries."""
+    return pack_all([trajectory])[0]
+
+
+def pack_all(trajectories: Sequence[Trajectory]) -> list[Packed]:
+    """Pack several trajectories. Making one part of them all at a time is the quickest way."""
+    headings = [_heading_json(trajectory) for trajectory in trajectories]
+    parts = zip(
+        [_summary(trajectory) for trajectory in trajectories],
+        [trajectory.previous for trajectory in trajectories],
+        [steps_hash(trajectory.steps) for trajectory in trajectories],
+        [_compressed(heading) for heading in headings],
+        [list(_chunks(trajectory.steps)) for trajectory in trajectories],
+        [word_index.text_of(trajectory.steps, trajectory.tools) for trajectory in trajectories],
+        [facets.extract(trajectory) for trajectory in trajectories],
+        [_usage_columns(trajectory.usage) for trajectory in trajectories],
+        strict=True,
+    )
+    return list(map(Packed._make, parts))
+
+
+def _summary(trajectory: Trajectory) -> Summary:
     steps = trajectory.steps
-    summary = Summary(
+    return Summary(
         trajectory.id,
         trajectory.source_id,
         trajectory.dataset,
         trajectory.model,
         trajectory.family,
         len(steps),
-        sum(len(step.tool_calls) for step in steps),
+        sum([len(step.tool_calls) for step in steps]),
         request_preview(steps),
     )
-    heading = trajectory.model_dump_json(exclude={"steps"}, exclude_defaults=True)
-    return Packed(
-        summary,
-        trajectory.previous,
-        steps_hash(steps),
-        _compressed(heading.encode()),
-        list(_chunks(steps)),
-        word_index.text_of(steps, trajectory.tools),
-        facets.extract(trajectory),
-        trajectory.usage,
-    )
+
+
+def _heading_json(trajectory: Trajectory) -> bytes:
+    serializer = Trajectory.__pydantic_serializer__
+    return serializer.to_json(trajectory, exclude={"steps"}, exclude_defaults=True)
+
+
+def _usage_columns(usage: RunUsage | None) -> tuple[float | None, ...] | None:
+    if usage is None:
+        return None
+    return usage.input_tokens, usage.output_tokens, usage.cost, usage.seconds
 
 
 def unpack(packed: Packed) -> Trajectory:

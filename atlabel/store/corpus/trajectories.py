@@ -75,10 +75,8 @@ def _add_contents(db: Database, packs: Sequence[tuple[int, Packed]]) -> None:
         "INSERT INTO chunks VALUES (?,?,?)",
         [(key, *chunk) for key, p in packs for chunk in p.chunks],
     )
-    usages = [(key, p.usage) for key, p in packs if p.usage]
     db.execute_many(
-        "INSERT INTO usage VALUES (?,?,?,?,?)",
-        [(key, u.input_tokens, u.output_tokens, u.cost, u.seconds) for key, u in usages],
+        "INSERT INTO usage VALUES (?,?,?,?,?)", [(key, *p.usage) for key, p in packs if p.usage]
     )
     facets.add(db, [(key, p.values) for key, p in packs])
 

@@ -8,7 +8,15 @@ from typing import Any
 
 from atlabel.model.annotation import Annotation
 from atlabel.model.batches import batched
-from atlabel.model.label_history import LabelHistory, Slot, imported_id, says_the_same, slot_of
+from atlabel.model.identity import content_id
+from atlabel.model.label_history import (
+    LabelHistory,
+    Slot,
+    id_from_fingerprint,
+    imported_id,
+    says_the_same,
+    slot_of,
+)
 from atlabel.model.progress import tracked
 from atlabel.store.database import Database
 from atlabel.store.labels import annotators
@@ -108,6 +116,25 @@ def first_row(annotation: Annotation) -> Row:
     """Return the row that would store this annotation in an empty slot. It needs no database."""
     event_id = annotation.id or imported_id(annotation, None)
     return _to_row(annotation.model_copy(update={"id": event_id}))
+
+
+class RepeatedLabel:
+    """A label without an id that many trajectories have. Their rows are made by copying one."""
+
+    _ID = _NAMES.index("id")
+    _TRAJECTORY = _NAMES.index("trajectory")
+
+    def __init__(self, label: Annotation) -> None:
+        self._row = _to_row(label)
+        self._fields = label.fingerprinted_fields()
+
+    def first_row_on(self, trajectory_id: str) -> Row:
+        """Return what `first_row` gives for this label on a trajectory."""
+        row = self._row.copy()
+        fingerprint = content_id(self._fields | {"trajectory": trajectory_id})
+        row[self._ID] = id_from_fingerprint(fingerprint, None)
+        row[self._TRAJECTORY] = trajectory_id
+        return row
 
 
 def trajectories_in(rows: Iterable[Row]) -> set[str]:
