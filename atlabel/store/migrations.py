@@ -19,6 +19,8 @@ STEPS: list[list[str]] = [
         "separate_runs",
         "readings",
         "tags",
+        "label_patterns",
+        "review_states",
         "questions",
     ],
 ]

@@ -25,6 +25,13 @@ class Selection(NamedTuple):
     def __invert__(self) -> "Selection":
         return Selection(f"({self.sql}) IS NOT TRUE", self.parameters)
 
+    def on_column(self, column: str) -> "Selection":
+        """Return the same condition for another table, in which this column holds row keys."""
+        if self == EVERYTHING:
+            return self
+        sql = f"{column} IN (SELECT t.key FROM trajectories t WHERE {self.sql})"
+        return Selection(sql, self.parameters)
+
 
 EVERYTHING = Selection("1")
 
@@ -59,5 +66,5 @@ RATED_BY_SEVERAL = Selection(
 
 def rated_by(kinds: Iterable[str]) -> Selection:
     """Select the trajectories that have an annotation of one of these kinds."""
-    sql = "t.id IN (SELECT trajectory FROM slots WHERE kind IN (SELECT value FROM json_each(?)))"
+    sql = "t.key IN (SELECT key FROM ordered_slots WHERE kind IN (SELECT value FROM json_each(?)))"
     return Selection(sql, (json.dumps(list(kinds)),))

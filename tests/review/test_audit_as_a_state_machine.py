@@ -12,6 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from atlabel import AtlabelError, Project
 from atlabel.services import labelling
+from atlabel.store import integrity
 from tests.lab import taxonomy_file, unpack_released_team
 
 pytestmark = pytest.mark.slow
@@ -163,6 +164,11 @@ class Audit(RuleBasedStateMachine):
         split = {item for item in (0, 1) if len(set(self.votes(item).values())) > 1}
         # One that was reopened settles again if the changed rating is taken back.
         assert split - self.decided <= waiting <= (split - self.decided) | self.reopened
+
+    @invariant()
+    def running_counts_equal_a_recount(self):
+        for project in self.files.values():
+            assert integrity.faults(project.context.db.connection) == []
 
     @invariant()
     def no_event_is_ever_lost(self):

@@ -24,6 +24,8 @@ def add_to_datasets(db: Database, names: Iterable[str], change: int = 1) -> None
 
 def label_sources(db: Database) -> list[tuple[str, str, int]]:
     """List each annotator that is not a person, with its kind and its number of labels."""
-    return list(
-        db.rows("SELECT name, kind, size FROM tallies WHERE kind != 'dataset' ORDER BY 1, 2")
+    sql = (
+        "SELECT annotator, kind, sum(size) FROM label_patterns WHERE kind != 'human' "
+        "GROUP BY 1, 2 ORDER BY 1, 2"
     )
+    return list(db.rows(sql))

@@ -39,9 +39,11 @@ _PLAIN = (
 )
 _NEVER_NULL = {"round": "round", "check": "check_name", "created_at": "created_at"}
 _NAMES = (*_PLAIN, *_NEVER_NULL.values(), "labels", "details")
+_FIELDS = (*_PLAIN, *_NEVER_NULL, "labels", "details")
 _COLUMNS = ", ".join(f"a.{name}" for name in _NAMES)
 _ONE_ROW = f"({', '.join('?' * len(_NAMES))})"
 _ROWS_A_STATEMENT = 500
+_SEQS_A_STATEMENT = 50_000
 Row = list[object]
 
 _IN_SLOT = "trajectory = ? AND annotator = ? AND kind = ? AND round = ? AND check_name = ?"
@@ -218,18 +220,49 @@ def current(
     kind: str | None = None,
 ) -> Iterator[Annotation]:
     """Return the events in force, grouped by trajectory. Withdrawals are left out."""
+    rows = rows_in_force(db, _COLUMNS, selection, trajectory, annotator, kind)
+    return map(from_row, rows)
+
+
+def rows_in_force(
+    db: Database,
+    columns: str,
+    selection: Selection,
+    trajectory: str | None = None,
+    annotator: str | None = None,
+    kind: str | None = None,
+) -> Iterator[Any]:
+    """Return some columns of `current`'s events. The event is `a`, and its ordered slot is `o`."""
     if annotator is not None:
         annotator = annotators.spelling(db, annotator, kind)
-    wanted = {"a.trajectory": trajectory, "a.annotator": annotator, "a.kind": kind}
-    for column, value in wanted.items():
+    wanted = selection.on_column("o.key")
+    conditions = {
+        "o.key = (SELECT key FROM trajectories WHERE id = ?)": trajectory,
+        "o.annotator = ?": annotator,
+        "o.kind = ?": kind,
+    }
+    for condition, value in conditions.items():
         if value is not None:
-            selection &= Selection(f"{column} = ?", (value,))
+            wanted &= Selection(condition, (value,))
     rows = db.rows(
-        f"SELECT {_COLUMNS} FROM current_annotations a JOIN trajectories t ON t.id = a.trajectory "
-        f"WHERE {selection.sql} ORDER BY t.key, a.kind, a.annotator, a.round, a.check_name",
-        selection.parameters,
+        f"SELECT {columns} FROM ordered_slots o CROSS JOIN annotations a ON a.seq = o.seq "
+        f"WHERE ({wanted.sql}) AND a.status != 'withdrawn' "
+        "ORDER BY o.key, o.kind, o.annotator, o.round, o.check_name",
+        wanted.parameters,
     )
-    return map(from_row, tracked(rows, "Reading labels"))
+    return tracked(rows, "Reading labels")
+
+
+def with_seqs(db: Database, seqs: Sequence[int]) -> Iterator[Annotation]:
+    """Return the events with these sequence numbers, in the order given."""
+    return map(from_row, columns_at(db, _COLUMNS, seqs))
+
+
+def columns_at(db: Database, columns: str, seqs: Sequence[int]) -> Iterator[Any]:
+    """Return some columns of the events `a` with these sequence numbers, in the order given."""
+    sql = f"SELECT {columns} FROM json_each(?) j CROSS JOIN annotations a ON a.seq = j.value"
+    for start in range(0, len(seqs), _SEQS_A_STATEMENT):
+        yield from db.rows(sql, (json.dumps(seqs[start : start + _SEQS_A_STATEMENT]),))
 
 
 def history(db: Database, trajectory: str | None = None) -> Iterator[Annotation]:
@@ -299,7 +332,11 @@ def _to_row(event: Annotation) -> Row:
 
 def from_row(row: Sequence[Any]) -> Annotation:
     """Return the annotation that a row stores."""
-    *columns, labels, details = row
-    fields = dict(zip((*_PLAIN, *_NEVER_NULL), columns, strict=True))
-    fields |= {field: fields[field] or None for field in _NEVER_NULL}
-    return Annotation.model_validate(fields | json.loads(details) | {"labels": json.loads(labels)})
+    fields = dict(zip(_FIELDS, row, strict=True))
+    for field in _NEVER_NULL:
+        fields[field] = fields[field] or None
+    labels, details = fields["labels"], fields.pop("details")
+    fields["labels"] = {} if labels == "{}" else json.loads(labels)
+    if details != "{}":
+        fields |= json.loads(details)
+    return Annotation.model_validate(fields)

@@ -1,4 +1,4 @@
--- Generated from the schema modules with hash 1cc06dd3c97625ad. Do not edit.
+-- Generated from the schema modules with hash c7f61f50f45e1fa5. Do not edit.
 CREATE TABLE "trajectories" (
    "key" INTEGER PRIMARY KEY,
    "id" TEXT NOT NULL,
@@ -72,9 +72,6 @@ CREATE TRIGGER annotations_refuse_delete BEFORE DELETE ON annotations BEGIN SELE
 ;
 CREATE TABLE slots (trajectory TEXT, annotator TEXT, kind TEXT, round TEXT, check_name TEXT, seq INTEGER NOT NULL, PRIMARY KEY (trajectory, annotator, kind, round, check_name)) WITHOUT ROWID
 ;
-CREATE INDEX "idx_slots_annotator_kind_round"
-    ON "slots" ("annotator", "kind", "round")
-;
 CREATE TRIGGER annotations_fill_slot AFTER INSERT ON annotations BEGIN
             INSERT INTO slots
             VALUES (new.trajectory, new.annotator, new.kind, new.round, new.check_name, new.seq)
@@ -90,11 +87,6 @@ CREATE VIEW current_annotations AS
             FROM slots s JOIN annotations a ON a.seq = s.seq WHERE a.status != 'withdrawn'
 ;
 CREATE TABLE tallies (kind TEXT, name TEXT, size INTEGER, PRIMARY KEY (kind, name)) WITHOUT ROWID
-;
-CREATE TRIGGER slots_tally AFTER INSERT ON slots WHEN new.kind != 'human' BEGIN
-            INSERT INTO tallies VALUES (new.kind, new.annotator, 1)
-            ON CONFLICT DO UPDATE SET size = size + 1;
-        END
 ;
 CREATE TABLE "taxonomies" (
    "ref" TEXT PRIMARY KEY,
@@ -145,19 +137,6 @@ CREATE TABLE facets (id INTEGER PRIMARY KEY, name TEXT, value, UNIQUE (name, val
 CREATE TABLE faceted (facet INTEGER, key INTEGER, PRIMARY KEY (facet, key)) WITHOUT ROWID
 ;
 CREATE TABLE label_index (field TEXT, value TEXT, key INTEGER, seq INTEGER, kind TEXT, annotator TEXT, PRIMARY KEY (field, value, key, seq)) WITHOUT ROWID
-;
-CREATE TRIGGER slots_index_first AFTER INSERT ON slots BEGIN INSERT INTO label_index SELECT j.key AS field, j.value, t.key, a.seq, a.kind, a.annotator
-    FROM annotations a, trajectories t, json_each(json_set(a.labels, '$.verdict', a.verdict)) j
-    WHERE a.seq = new.seq AND t.id = a.trajectory AND j.value IS NOT NULL
-        AND a.status = 'labelled' AND a.purpose != 'practice'; END
-;
-CREATE TRIGGER slots_index_next AFTER UPDATE ON slots BEGIN DELETE FROM label_index WHERE (field, value, key, seq) IN (SELECT field, value, key, seq FROM (SELECT j.key AS field, j.value, t.key, a.seq, a.kind, a.annotator
-    FROM annotations a, trajectories t, json_each(json_set(a.labels, '$.verdict', a.verdict)) j
-    WHERE a.seq = old.seq AND t.id = a.trajectory AND j.value IS NOT NULL
-        AND a.status = 'labelled' AND a.purpose != 'practice')); INSERT INTO label_index SELECT j.key AS field, j.value, t.key, a.seq, a.kind, a.annotator
-    FROM annotations a, trajectories t, json_each(json_set(a.labels, '$.verdict', a.verdict)) j
-    WHERE a.seq = new.seq AND t.id = a.trajectory AND j.value IS NOT NULL
-        AND a.status = 'labelled' AND a.purpose != 'practice'; END
 ;
 CREATE TABLE "rules" (
    "id" INTEGER PRIMARY KEY,
@@ -256,6 +235,134 @@ CREATE TRIGGER tag_events_index AFTER INSERT ON tag_events
             INSERT INTO tagged SELECT new.name, key, new.annotator, new.kind FROM trajectories
                 WHERE id = new.trajectory AND new.removed_by = '';
         END
+;
+CREATE TABLE label_patterns (id INTEGER PRIMARY KEY, annotator TEXT, kind TEXT, round TEXT, check_name TEXT, verdict TEXT, labels TEXT, purpose TEXT, status TEXT, taxonomy TEXT, flagged INTEGER, has_details INTEGER, has_no_fit INTEGER, size INTEGER, microseconds REAL, UNIQUE (annotator, kind, round, check_name, verdict, labels, purpose, status, taxonomy, flagged, has_details, has_no_fit))
+;
+CREATE TABLE ordered_slots (key INTEGER, kind TEXT, annotator TEXT, round TEXT, check_name TEXT, seq INTEGER, pattern INTEGER, PRIMARY KEY (key, kind, annotator, round, check_name)) WITHOUT ROWID
+;
+CREATE VIEW recounted_patterns AS
+            SELECT a.annotator, a.kind, a.round, a.check_name, coalesce(a.verdict, ''), a.labels, a.purpose, a.status, coalesce(a.taxonomy, ''), a.flagged, a.details != '{}', CASE WHEN instr(a.details, '"no_fit"') AND json_valid(a.details) THEN json_type(a.details, '$.no_fit') IS NOT NULL ELSE 0 END, count(*), total(round(a.seconds * 1e6))
+            FROM annotations a WHERE a.seq IN (SELECT seq FROM slots) GROUP BY a.annotator, a.kind, a.round, a.check_name, coalesce(a.verdict, ''), a.labels, a.purpose, a.status, coalesce(a.taxonomy, ''), a.flagged, a.details != '{}', CASE WHEN instr(a.details, '"no_fit"') AND json_valid(a.details) THEN json_type(a.details, '$.no_fit') IS NOT NULL ELSE 0 END
+;
+CREATE VIEW recounted_slots AS
+            SELECT t.key, a.kind, a.annotator, a.round, a.check_name, a.seq, p.id AS pattern
+            FROM annotations a CROSS JOIN trajectories t CROSS JOIN label_patterns p
+            WHERE a.seq IN (SELECT seq FROM slots) AND t.id = a.trajectory AND p.annotator = (a.annotator) AND p.kind = (a.kind) AND p.round = (a.round) AND p.check_name = (a.check_name) AND p.verdict = (coalesce(a.verdict, '')) AND p.labels = (a.labels) AND p.purpose = (a.purpose) AND p.status = (a.status) AND p.taxonomy = (coalesce(a.taxonomy, '')) AND p.flagged = (a.flagged) AND p.has_details = (a.details != '{}') AND p.has_no_fit = (CASE WHEN instr(a.details, '"no_fit"') AND json_valid(a.details) THEN json_type(a.details, '$.no_fit') IS NOT NULL ELSE 0 END)
+;
+CREATE TRIGGER slots_index_first AFTER INSERT ON slots BEGIN 
+        INSERT INTO label_patterns (annotator, kind, round, check_name, verdict, labels, purpose, status, taxonomy, flagged, has_details, has_no_fit, size, microseconds)
+            SELECT a.annotator, a.kind, a.round, a.check_name, coalesce(a.verdict, ''), a.labels, a.purpose, a.status, coalesce(a.taxonomy, ''), a.flagged, a.details != '{}', CASE WHEN instr(a.details, '"no_fit"') AND json_valid(a.details) THEN json_type(a.details, '$.no_fit') IS NOT NULL ELSE 0 END, 1, round(a.seconds * 1e6) FROM annotations a WHERE a.seq = new.seq
+            ON CONFLICT (annotator, kind, round, check_name, verdict, labels, purpose, status, taxonomy, flagged, has_details, has_no_fit) DO UPDATE
+            SET size = size + 1, microseconds = microseconds + excluded.microseconds;
+        INSERT INTO ordered_slots
+            SELECT t.key, new.kind, new.annotator, new.round, new.check_name, new.seq, p.id
+            FROM trajectories t, annotations a CROSS JOIN label_patterns p
+            WHERE t.id = new.trajectory AND a.seq = new.seq AND p.annotator = (a.annotator) AND p.kind = (a.kind) AND p.round = (a.round) AND p.check_name = (a.check_name) AND p.verdict = (coalesce(a.verdict, '')) AND p.labels = (a.labels) AND p.purpose = (a.purpose) AND p.status = (a.status) AND p.taxonomy = (coalesce(a.taxonomy, '')) AND p.flagged = (a.flagged) AND p.has_details = (a.details != '{}') AND p.has_no_fit = (CASE WHEN instr(a.details, '"no_fit"') AND json_valid(a.details) THEN json_type(a.details, '$.no_fit') IS NOT NULL ELSE 0 END);
+        INSERT INTO label_index
+            SELECT 'verdict', a.verdict, t.key, a.seq, a.kind, a.annotator
+            FROM annotations a CROSS JOIN trajectories t
+            WHERE a.seq = new.seq AND t.id = new.trajectory AND a.verdict IS NOT NULL
+                AND a.status = 'labelled' AND a.purpose != 'practice';
+        INSERT INTO label_index
+            SELECT j.key, j.value, t.key, a.seq, a.kind, a.annotator
+            FROM annotations a CROSS JOIN trajectories t CROSS JOIN json_each(a.labels) j
+            WHERE a.seq = new.seq AND a.labels != '{}' AND t.id = new.trajectory
+                AND j.key != 'verdict' AND a.status = 'labelled' AND a.purpose != 'practice'; END
+;
+CREATE TRIGGER slots_index_next AFTER UPDATE ON slots BEGIN 
+        UPDATE label_patterns SET size = size - 1,
+            microseconds = microseconds - (SELECT round(a.seconds * 1e6) FROM annotations a WHERE a.seq = old.seq)
+            WHERE id = (
+                SELECT p.id FROM annotations a CROSS JOIN label_patterns p
+                WHERE a.seq = old.seq AND p.annotator = (a.annotator) AND p.kind = (a.kind) AND p.round = (a.round) AND p.check_name = (a.check_name) AND p.verdict = (coalesce(a.verdict, '')) AND p.labels = (a.labels) AND p.purpose = (a.purpose) AND p.status = (a.status) AND p.taxonomy = (coalesce(a.taxonomy, '')) AND p.flagged = (a.flagged) AND p.has_details = (a.details != '{}') AND p.has_no_fit = (CASE WHEN instr(a.details, '"no_fit"') AND json_valid(a.details) THEN json_type(a.details, '$.no_fit') IS NOT NULL ELSE 0 END));
+        DELETE FROM ordered_slots WHERE key = (SELECT key FROM trajectories WHERE id = new.trajectory) AND seq = old.seq;
+        DELETE FROM label_index WHERE key = (SELECT key FROM trajectories WHERE id = new.trajectory) AND seq = old.seq AND (field, value) IN (
+            SELECT j.key, j.value
+            FROM annotations a, json_each(json_set(a.labels, '$.verdict', a.verdict)) j
+            WHERE a.seq = old.seq); 
+        INSERT INTO label_patterns (annotator, kind, round, check_name, verdict, labels, purpose, status, taxonomy, flagged, has_details, has_no_fit, size, microseconds)
+            SELECT a.annotator, a.kind, a.round, a.check_name, coalesce(a.verdict, ''), a.labels, a.purpose, a.status, coalesce(a.taxonomy, ''), a.flagged, a.details != '{}', CASE WHEN instr(a.details, '"no_fit"') AND json_valid(a.details) THEN json_type(a.details, '$.no_fit') IS NOT NULL ELSE 0 END, 1, round(a.seconds * 1e6) FROM annotations a WHERE a.seq = new.seq
+            ON CONFLICT (annotator, kind, round, check_name, verdict, labels, purpose, status, taxonomy, flagged, has_details, has_no_fit) DO UPDATE
+            SET size = size + 1, microseconds = microseconds + excluded.microseconds;
+        INSERT INTO ordered_slots
+            SELECT t.key, new.kind, new.annotator, new.round, new.check_name, new.seq, p.id
+            FROM trajectories t, annotations a CROSS JOIN label_patterns p
+            WHERE t.id = new.trajectory AND a.seq = new.seq AND p.annotator = (a.annotator) AND p.kind = (a.kind) AND p.round = (a.round) AND p.check_name = (a.check_name) AND p.verdict = (coalesce(a.verdict, '')) AND p.labels = (a.labels) AND p.purpose = (a.purpose) AND p.status = (a.status) AND p.taxonomy = (coalesce(a.taxonomy, '')) AND p.flagged = (a.flagged) AND p.has_details = (a.details != '{}') AND p.has_no_fit = (CASE WHEN instr(a.details, '"no_fit"') AND json_valid(a.details) THEN json_type(a.details, '$.no_fit') IS NOT NULL ELSE 0 END);
+        INSERT INTO label_index
+            SELECT 'verdict', a.verdict, t.key, a.seq, a.kind, a.annotator
+            FROM annotations a CROSS JOIN trajectories t
+            WHERE a.seq = new.seq AND t.id = new.trajectory AND a.verdict IS NOT NULL
+                AND a.status = 'labelled' AND a.purpose != 'practice';
+        INSERT INTO label_index
+            SELECT j.key, j.value, t.key, a.seq, a.kind, a.annotator
+            FROM annotations a CROSS JOIN trajectories t CROSS JOIN json_each(a.labels) j
+            WHERE a.seq = new.seq AND a.labels != '{}' AND t.id = new.trajectory
+                AND j.key != 'verdict' AND a.status = 'labelled' AND a.purpose != 'practice'; END
+;
+CREATE INDEX slots_by_annotator ON slots (annotator, kind, round, seq)
+;
+CREATE VIEW peoples_labels AS 
+    SELECT seq, id, trajectory, annotator, round, check_name, purpose, status, verdict, labels,
+        flagged, created_at, CASE WHEN json_valid(details) THEN details END AS details,
+        purpose IN ('rating', 'verification') AND status IN ('labelled', 'cannot_judge') AS is_rating
+    FROM current_annotations WHERE kind = 'human'
+;
+CREATE VIEW votes AS 
+    SELECT * FROM peoples_labels a WHERE a.is_rating AND NOT EXISTS (
+        SELECT 1 FROM peoples_labels later
+        WHERE later.trajectory = a.trajectory AND later.annotator = a.annotator
+            AND later.check_name = a.check_name AND later.round != a.round AND later.is_rating
+            AND (later.created_at, later.id) > (a.created_at, a.id))
+;
+CREATE VIEW vote_pairs AS 
+    SELECT a.trajectory, a.verdict != b.verdict AS verdicts_differ,
+        CASE WHEN a.labels = b.labels THEN 0 ELSE (
+            SELECT count(*) FROM json_each(a.labels) mine
+            WHERE EXISTS (
+                SELECT 1 FROM json_each(b.labels) other
+                WHERE other.key = mine.key AND other.value != mine.value)
+            OR EXISTS (SELECT 1 FROM json_each(b.details, '$.no_fit') WHERE key = mine.key)
+        ) END AS leaf_clashes
+    FROM votes a JOIN votes b ON b.trajectory = a.trajectory AND b.annotator != a.annotator
+    WHERE a.verdict IS NOT NULL AND b.verdict IS NOT NULL
+;
+CREATE VIEW recounted_states AS SELECT t.id AS trajectory, t.key, EXISTS (SELECT 1 FROM peoples_labels a WHERE a.trajectory = t.id AND a.purpose NOT IN ('decision', 'practice')
+        AND a.status NOT IN ('skipped', 'flag_only')) AS rated, (SELECT coalesce(min(annotator) != max(annotator), 0) FROM peoples_labels a WHERE a.trajectory = t.id
+        AND a.purpose NOT IN ('decision', 'practice') AND a.status NOT IN ('skipped', 'flag_only')) AS rated_twice, d.seq IS NULL AND EXISTS (SELECT 1 FROM vote_pairs
+        WHERE trajectory = t.id AND (verdicts_differ OR leaf_clashes)) AS disputed, EXISTS (SELECT 1 FROM peoples_labels a WHERE a.trajectory = t.id AND a.flagged
+        AND NOT EXISTS (SELECT 1 FROM json_each(d.details, '$.settles') WHERE value = a.id)) AS flagged, d.seq IS NULL AND EXISTS (SELECT 1 FROM annotations WHERE trajectory = t.id AND purpose = 'decision') AND EXISTS (SELECT 1 FROM 
+    peoples_labels x WHERE x.trajectory = t.id AND x.purpose = 'decision'
+    AND (x.status != 'skipped' OR json_array_length(x.details, '$.settles') > 0)) AS reopened, d.seq IS NOT NULL AS decided, d.seq IS NOT NULL AND d.status != 'labelled' AS excluded FROM trajectories t LEFT JOIN annotations d ON d.seq = CASE WHEN EXISTS (SELECT 1 FROM annotations WHERE trajectory = t.id AND purpose = 'decision') THEN (
+    SELECT CASE WHEN x.status != 'skipped' THEN x.seq END FROM 
+    peoples_labels x WHERE x.trajectory = t.id AND x.purpose = 'decision'
+    AND (x.status != 'skipped' OR json_array_length(x.details, '$.settles') > 0)
+    AND NOT EXISTS (
+        SELECT 1 FROM votes v WHERE v.trajectory = t.id
+        AND v.id NOT IN (SELECT value FROM json_each(x.details, '$.settles')))
+    ORDER BY coalesce(json_array_length(x.details, '$.settles'), 0) DESC, x.created_at DESC, x.id DESC
+    LIMIT 1) END
+;
+CREATE TABLE review_states (key INTEGER PRIMARY KEY, rated INTEGER NOT NULL, rated_twice INTEGER NOT NULL, disputed INTEGER NOT NULL, flagged INTEGER NOT NULL, reopened INTEGER NOT NULL, decided INTEGER NOT NULL, excluded INTEGER NOT NULL)
+;
+CREATE INDEX waiting_states ON review_states (key, disputed, flagged, reopened) WHERE disputed OR flagged OR reopened
+;
+CREATE INDEX decided_states ON review_states (key, excluded, decided) WHERE decided
+;
+CREATE TRIGGER slots_review_first AFTER INSERT ON slots WHEN new.kind = 'human' BEGIN
+                DELETE FROM review_states
+                    WHERE key = (SELECT key FROM trajectories WHERE id = new.trajectory);
+                INSERT INTO review_states SELECT key, rated, rated_twice, disputed, flagged, reopened, decided, excluded FROM recounted_states WHERE trajectory = new.trajectory;
+            END
+;
+CREATE TRIGGER slots_review_next AFTER UPDATE ON slots WHEN new.kind = 'human' BEGIN
+                DELETE FROM review_states
+                    WHERE key = (SELECT key FROM trajectories WHERE id = new.trajectory);
+                INSERT INTO review_states SELECT key, rated, rated_twice, disputed, flagged, reopened, decided, excluded FROM recounted_states WHERE trajectory = new.trajectory;
+            END
+;
+CREATE INDEX timed_labels ON annotations (annotator, created_at DESC, id, round) WHERE kind = 'human' AND seconds > 0
+;
+CREATE INDEX items_with_answers ON round_items (round) WHERE answer != ''
 ;
 CREATE TABLE questions (name TEXT, version TEXT, body TEXT NOT NULL, model TEXT NOT NULL, created_at TEXT NOT NULL, revision INTEGER NOT NULL, PRIMARY KEY (name, version)) WITHOUT ROWID
 ;

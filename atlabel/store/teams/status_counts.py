@@ -1,4 +1,7 @@
-"""Counts the progress of an audit. This module avoids pydantic, so that `status` starts quickly."""
+"""Counts the progress of an audit, mostly from the running counts that triggers keep.
+
+This module avoids pydantic, so that `status` starts quickly.
+"""
 
 import json
 from collections import Counter
@@ -15,7 +18,8 @@ from atlabel.model.rounds import (
     Status,
 )
 from atlabel.store import settings
-from atlabel.store.corpus import running_counts, summaries
+from atlabel.store.corpus import running_counts
+from atlabel.store.curation import exclusions
 from atlabel.store.database import Database
 from atlabel.store.labels import disputes
 from atlabel.store.labels.disputes import BY_PEOPLE
@@ -24,6 +28,7 @@ from atlabel.store.teams import rounds
 _PACE_WINDOW = 30
 _PACE_MINIMUM = 3
 _RATED = "a.purpose != 'decision' AND a.status NOT IN ('skipped', 'flag_only')"
+_PEOPLES_PATTERNS = "label_patterns a WHERE kind = 'human' AND status != 'withdrawn' AND size"
 
 
 def status(db: Database) -> Status:
@@ -32,16 +37,18 @@ def status(db: Database) -> Status:
         datasets = running_counts.dataset_sizes(db)
         total = sum(datasets.values())
         defined = rounds.list_rounds(db)
-        excluded = json.dumps(list(rounds.ids(db, ~rounds.NOT_EXCLUDED)) if defined else [])
+        is_excluded = exclusions.EXCLUDED | disputes.EXCLUDED_BY_DECISION
+        excluded = json.dumps(list(rounds.ids(db, is_excluded)) if defined else [])
         progress = [_round_status(db, entry, excluded) for entry in defined]
         labelled, rated_twice = db.row(
-            "SELECT count(*), coalesce(sum(raters > 1), 0) FROM (SELECT count(DISTINCT "
-            f"s.annotator) AS raters FROM {BY_PEOPLE} WHERE {_RATED} AND a.purpose != 'practice' "
-            "GROUP BY s.trajectory)"
+            "SELECT coalesce(sum(rated), 0), coalesce(sum(rated_twice), 0) FROM review_states"
         )
-        disputed, flagged, reopened = (
-            set(rounds.ids(db, selection))
-            for selection in (disputes.DISPUTED, disputes.FLAGGED, disputes.REOPENED)
+        waiting, disputed, flagged = db.row(
+            "SELECT count(*), coalesce(sum(disputed), 0), coalesce(sum(flagged), 0) "
+            f"FROM review_states WHERE {disputes.IS_WAITING}"
+        )
+        decided, excluded_by_decision = db.row(
+            "SELECT count(*), coalesce(sum(excluded), 0) FROM review_states WHERE decided"
         )
         return Status(
             project=str(db.path),
@@ -51,11 +58,11 @@ def status(db: Database) -> Status:
             datasets=datasets,
             labelled=labelled,
             rated_twice=rated_twice,
-            disputed=len(disputed),
-            flagged=len(flagged),
-            waiting=len(disputed | flagged | reopened),
-            decided=summaries.count(db, disputes.DECIDED),
-            excluded=summaries.count(db, disputes.EXCLUDED_BY_DECISION),
+            disputed=disputed,
+            flagged=flagged,
+            waiting=waiting,
+            decided=decided,
+            excluded=excluded_by_decision,
             people=_people(db, total, progress),
             sources=[*map(LabelSource._make, running_counts.label_sources(db))],
             rounds=progress,
@@ -64,12 +71,12 @@ def status(db: Database) -> Status:
 
 def _people(db: Database, total: int, progress: Sequence[RoundStatus]) -> list[Person]:
     rows = db.rows(
-        f"SELECT s.annotator, sum({_RATED} AND a.status = 'labelled'), "
-        "sum(a.status = 'cannot_judge'), "
-        "sum(a.purpose != 'decision' AND json_type(a.details, '$.no_fit') IS NOT NULL), "
-        "sum(a.purpose != 'decision' AND a.status = 'skipped'), sum(a.flagged), "
-        "sum(a.purpose = 'decision' AND a.status != 'skipped'), sum(a.seconds) "
-        f"FROM {BY_PEOPLE} GROUP BY 1 ORDER BY 1"
+        f"SELECT annotator, sum(size * ({_RATED} AND status = 'labelled')), "
+        "sum(size * (status = 'cannot_judge')), "
+        "sum(size * (purpose != 'decision' AND has_no_fit)), "
+        "sum(size * (purpose != 'decision' AND status = 'skipped')), sum(size * flagged), "
+        "sum(size * (purpose = 'decision' AND status != 'skipped')), sum(microseconds) / 1e6 "
+        f"FROM {_PEOPLES_PATTERNS} GROUP BY 1 ORDER BY 1"
     )
     people = []
     for row in list(rows):
@@ -87,13 +94,10 @@ def _people(db: Database, total: int, progress: Sequence[RoundStatus]) -> list[P
 
 def _round_status(db: Database, definition: Round, excluded: str) -> RoundStatus:
     shares = _rater_progress(db, definition, excluded)
-    items, wanted = db.row(
-        "SELECT count(*), coalesce(sum(wanted * NOT gold), 0) FROM round_items WHERE round = ? "
-        "AND trajectory NOT IN (SELECT value FROM json_each(?))",
-        (definition.name, excluded),
-    )
+    items = _over_kept_items(db, "count(*)", definition.name, excluded)
     if definition.is_open:
         # Gold is left out, since nobody knows how many people will come.
+        wanted = _over_kept_items(db, "sum(wanted * NOT gold)", definition.name, excluded)
         done = db.value(
             "SELECT coalesce(sum(min(rated, wanted)), 0) FROM (SELECT s.trajectory, count(*) AS "
             f"rated FROM {BY_PEOPLE} WHERE s.round = ?1 AND {_RATED} GROUP BY 1) x CROSS JOIN "
@@ -121,13 +125,33 @@ def _round_status(db: Database, definition: Round, excluded: str) -> RoundStatus
     )
 
 
+def _over_kept_items(db: Database, total: str, name: str, excluded: str) -> int:
+    """Return a count or a sum over the items of a round that are not excluded."""
+    # Looking up the few that are excluded is quicker than testing every item.
+    over_all = f"SELECT coalesce({total}, 0) FROM round_items WHERE round = ?1"
+    sql = f"SELECT ({over_all}) - ({over_all} AND trajectory IN (SELECT value FROM json_each(?2)))"
+    return int(db.value(sql, (name, excluded)))
+
+
+def _still_assigned(db: Database, name: str, annotator: str, excluded: str) -> int:
+    """Count the items that are assigned to a person, and are neither rated by them nor excluded."""
+    sql = (
+        "SELECT (SELECT count(*) FROM assignments WHERE round = ?1 AND annotator = ?2 AND active = 1) "
+        "- (SELECT count(*) FROM (SELECT value AS trajectory FROM json_each(?3) UNION "
+        f"SELECT s.trajectory FROM {BY_PEOPLE} WHERE s.round = ?1 AND s.annotator = ?2 AND {_RATED}) x "
+        "CROSS JOIN assignments i ON i.round = ?1 AND i.trajectory = x.trajectory "
+        "AND i.annotator = ?2 AND i.active = 1)"
+    )
+    return int(db.value(sql, (name, annotator, excluded)))
+
+
 def _rater_progress(db: Database, definition: Round, excluded: str) -> list[RaterProgress]:
     """Count each person's part in a round: what they have rated, and what is still assigned."""
     counts_by_person = {
         annotator: counts
         for annotator, *counts in db.rows(
-            f"SELECT s.annotator, sum({_RATED}), sum(a.status = 'skipped') FROM {BY_PEOPLE} "
-            "WHERE s.round = ? GROUP BY 1",
+            f"SELECT annotator, sum(size * ({_RATED})), sum(size * (status = 'skipped')) "
+            f"FROM {_PEOPLES_PATTERNS} AND round = ? GROUP BY 1",
             (definition.name,),
         )
     }
@@ -136,12 +160,7 @@ def _rater_progress(db: Database, definition: Round, excluded: str) -> list[Rate
     shares = []
     for annotator in sorted({*members, *counts_by_person}):
         done, skipped = counts_by_person.get(annotator, (0, 0))
-        held = db.value(
-            "SELECT count(*) FROM assignments WHERE round = ?1 AND annotator = ?2 AND active = 1 "
-            "AND trajectory NOT IN (SELECT value FROM json_each(?3) UNION ALL SELECT s.trajectory "
-            f"FROM {BY_PEOPLE} WHERE s.round = ?1 AND s.annotator = ?2 AND {_RATED})",
-            (definition.name, annotator, excluded),
-        )
+        held = _still_assigned(db, definition.name, annotator, excluded)
         pace = _pace(db, annotator, definition.name)
         left = None
         if not definition.is_open:
@@ -161,13 +180,15 @@ def accuracies(db: Database, name: str) -> dict[str, Accuracy]:
     In a practice round the first attempt counts, because the answer is shown after it.
     """
     rows = db.rows(
-        "SELECT s.annotator, tried.verdict, tried.labels, i.answer "
-        f"FROM {BY_PEOPLE} CROSS JOIN round_items i ON i.round = s.round "
-        "AND i.trajectory = s.trajectory AND i.answer != '' CROSS JOIN annotations tried "
+        "SELECT a.annotator, tried.verdict, tried.labels, i.answer "
+        "FROM round_items i INDEXED BY items_with_answers CROSS JOIN current_annotations a "
+        "ON a.trajectory = i.trajectory AND a.kind = 'human' AND +a.round = i.round "
+        "CROSS JOIN annotations tried "
         "ON tried.seq = CASE WHEN a.purpose != 'practice' THEN a.seq ELSE (SELECT seq FROM "
-        "annotations f WHERE f.trajectory = s.trajectory AND f.annotator = s.annotator "
-        "AND f.round = s.round AND f.status IN ('labelled', 'cannot_judge') "
-        f"ORDER BY f.revision, f.created_at, f.id DESC LIMIT 1) END WHERE s.round = ? AND {_RATED}",
+        "annotations f WHERE f.trajectory = a.trajectory AND f.annotator = a.annotator "
+        "AND f.round = a.round AND f.status IN ('labelled', 'cannot_judge') "
+        "ORDER BY f.revision, f.created_at, f.id DESC LIMIT 1) END "
+        f"WHERE i.round = ? AND i.answer != '' AND {_RATED} ORDER BY a.annotator",
         (name,),
     )
     tallies: dict[str, Counter[str]] = {}
@@ -190,8 +211,10 @@ def _score_answer(
 def _pace(db: Database, annotator: str, name: str | None = None) -> float | None:
     """Return the mean seconds of a person's latest labels, in one round or in all rounds."""
     rows = db.rows(
-        "SELECT a.seconds FROM current_annotations a WHERE a.annotator = ? AND a.kind = 'human' "
-        f"AND {_RATED} AND a.seconds > 0 AND a.round = coalesce(?, a.round) "
+        "SELECT a.seconds FROM annotations a INDEXED BY timed_labels "
+        "WHERE a.annotator = ? AND a.kind = 'human' AND a.seconds > 0 "
+        f"AND a.round = coalesce(?, a.round) AND {_RATED} AND a.status != 'withdrawn' "
+        "AND EXISTS (SELECT 1 FROM slots s WHERE s.trajectory = a.trajectory AND s.seq = a.seq) "
         "ORDER BY a.created_at DESC, a.id LIMIT ?",
         (annotator, name, _PACE_WINDOW),
     )
