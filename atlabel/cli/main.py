@@ -20,9 +20,9 @@ from atlabel.model.progress import StoppedError
 _INTERRUPTED = 130
 SECTIONS = {
     "Label": ["demo", "label", "labels", "status", "taxonomy"],
-    "Import and browse": ["import", "datasets", "list", "show", "views", "tags"],
+    "Import and browse": ["import", "datasets", "list", "show", "views", "mcp", "tags"],
     "Work as a team": ["assign", "bundle", "merge", "agreement", "adjudicate", "codebook"],
-    "Curate and publish": ["filter", "sample", "coverage", "export", "release"],
+    "Curate and publish": ["filter", "sample", "coverage", "export", "release", "share"],
     "Generate": ["scenarios", "agents", "run", "rerun", "synth"],
     "Measure": ["judge", "score", "rates", "audit"],
     "Maintain": ["doctor", "backup"],

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from atlabel.cli.global_options import service_context
 from atlabel.cli.output import draw, print_json, suggest, warn
 from atlabel.cli.spelling import with_flags
 
@@ -47,9 +48,14 @@ def present(
 
 
 def write_report(document: Document, page: str) -> None:
-    """Write a document to an HTML or Markdown file, and say so."""
+    """Write a document to an HTML or Markdown file, with its examples beside it, and say so."""
     from atlabel.reports.rendering.pages import write_page
+    from atlabel.reports.sharing.page_files import examples_path, write_examples
 
+    context = service_context()
+    if context.path.exists() and (linked := write_examples(context, document, page)):
+        document = linked
+        warn(f"Wrote {examples_path(page)}, which holds redacted transcripts.")
     write_page(_with_flags(document), page)
     warn(f"Wrote {page}.")
 

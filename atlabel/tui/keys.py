@@ -55,6 +55,7 @@ GROUPS = {
         ("compare", "C", "Compare with a sibling (recorded)"),
         ("rerun", "X", "Rerun from this step (recorded)"),
         ("branches", "L", "List the run's branches (recorded)"),
+        ("share", "Y", "Share as a page, with its labels (recorded)"),
         ("look", "i", "Other labels and metadata (recorded)"),
     ),
     "Outline": _actions(

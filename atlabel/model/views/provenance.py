@@ -83,6 +83,18 @@ class Tracer:
             for source in self.trace(step, argument, value)
         ]
 
+    def untrusted_sources(self, step: int) -> list[tuple[int, ValueOrigin]]:
+        """List the values of a step's calls that came from a tool and not from the user.
+
+        Each comes with the position of its call in the step.
+        """
+        return [
+            (position, source)
+            for position, call in enumerate(self._steps[step].tool_calls)
+            for source in self.sources(step, call)
+            if source.vouched_by in ("result", "definitions")
+        ]
+
     def trace(self, step: int, argument: str, value: Scalar) -> list[ValueOrigin]:
         """Trace one value. If it appeared nowhere, also trace the identifiers inside it."""
         text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)

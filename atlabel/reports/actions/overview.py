@@ -13,16 +13,20 @@ _MOST_NAMED = 12
 _NAME_CHARACTERS = 32
 
 
-def overview(outline: Outline, width: int) -> list[Text]:
-    """Sum up the steps that an outline has read, in four lines."""
-    parts = {
+def overview_parts(outline: Outline) -> dict[str, Text]:
+    """Sum up the steps that an outline has read, under four titles."""
+    return {
         "Asked": _asked(outline),
         "Changed": _changed(outline),
         "Failed": _failed(outline),
         "Ending": _ending(outline),
     }
+
+
+def overview(outline: Outline, width: int) -> list[Text]:
+    """Draw the overview in four lines."""
     lines = []
-    for title, text in parts.items():
+    for title, text in overview_parts(outline).items():
         line = Text.assemble((f"{title:<{_TITLE_COLUMNS}}", "bold"), text)
         line.truncate(width, overflow="ellipsis")
         lines.append(line)

@@ -52,13 +52,21 @@ class Bump(NamedTuple):
 
 
 class Link(NamedTuple):
-    """A list of trajectories that the app can open from the report."""
+    """A list of trajectories that the app can open from the report, and that a page links to."""
 
     title: str
     ids: Sequence[str]
 
 
-Block = Title | Words | Grid | Intervals | Heat | Bump
+class Examples(NamedTuple):
+    """Links to trajectories on the shared `page` beside a report. Only files have them."""
+
+    page: str
+    rows: Sequence[tuple[str, Sequence[str]]]
+    """Each row has a title, and the anchors of its trajectories."""
+
+
+Block = Title | Words | Grid | Intervals | Heat | Bump | Examples
 
 
 class Document(NamedTuple):

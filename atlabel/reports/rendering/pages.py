@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.text.hidden_text import reveal, reveal_line
 from atlabel.model.text.markdown import inert, table
-from atlabel.reports.rendering.document import Document, Grid, Heat, Title, Words
+from atlabel.reports.rendering.document import Document, Examples, Grid, Heat, Title, Words
 from atlabel.system.atomic_files import atomic_file
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 _MARKDOWN = (".md", ".markdown")
 # Backticks next to each other are not code, because Markdown would pair them differently.
@@ -18,37 +23,56 @@ _CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 def check_page_name(path: str | Path) -> None:
     """Refuse a name whose ending is not that of HTML or Markdown."""
     if Path(path).suffix.lower() not in (".html", ".htm", *_MARKDOWN):
-        raise AtlabelError(f"{path}: a report's name ends in .html or .md.")
+        raise AtlabelError(f"{path}: a page's name ends in .html or .md.")
+
+
+def is_markdown(path: str | Path) -> bool:
+    """Say whether a page with this name is written as Markdown."""
+    return Path(path).suffix.lower() in _MARKDOWN
 
 
 def write_page(document: Document, path: str | Path) -> None:
     """Write a document in the format that the file's name asks for."""
     check_page_name(path)
-    text = markdown(document) if Path(path).suffix.lower() in _MARKDOWN else html(document)
+    text = markdown(document) if is_markdown(path) else html(document)
     with atomic_file(path) as file:
         file.write(text.encode())
 
 
-def html(document: Document) -> str:
-    """Draw a document as a page that has no scripts and loads nothing."""
+def template(name: str) -> "Template":
+    """Load a template from under `atlabel/reports`. It escapes and reveals every value."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     pages = Environment(
-        loader=PackageLoader("atlabel.reports.rendering", "."),
+        loader=PackageLoader("atlabel.reports", "."),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: "" if value is None else reveal(str(value)),
+        finalize=_revealed,
     )
     pages.filters["code_spans"] = _code_spans
+    return pages.get_template(name)
+
+
+def html(document: Document) -> str:
+    """Draw a document as a page that has no scripts and loads nothing."""
     blocks = [(type(block).__name__, block) for block in document.blocks]
-    return pages.get_template("page.html").render(title=document.title, blocks=blocks)
+    return template("rendering/page.html").render(title=document.title, blocks=blocks)
 
 
 def markdown(document: Document) -> str:
     """Draw a document as Markdown, without its plots."""
     return "\n\n".join([f"# {inert(document.title)}", *_paragraphs(document)]) + "\n"
+
+
+def _revealed(value: object) -> object:
+    """Reveal a value's hidden characters. What a macro returns has been through here already."""
+    from markupsafe import Markup
+
+    if isinstance(value, Markup):
+        return value
+    return "" if value is None else reveal(str(value))
 
 
 def _code_spans(text: str) -> list[tuple[str, bool]]:
@@ -81,3 +105,9 @@ def _paragraphs(document: Document) -> Iterator[str]:
         elif isinstance(block, Heat) and block.rows:
             rows = [[name, *row] for name, row in zip(block.rows, block.counts, strict=True)]
             yield from (inert(block.caption), table(["", *block.columns], rows))
+        elif isinstance(block, Examples):
+            yield "\n".join(
+                f"- {inert(title)}: "
+                + ", ".join(f"[{name}]({quote(block.page)}#{name})" for name in names)
+                for title, names in block.rows
+            )

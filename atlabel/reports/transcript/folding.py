@@ -1,6 +1,6 @@
 """Folds a long section to its start, its end, and the rows between that hold evidence."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from rich.segment import Segment
@@ -44,7 +44,7 @@ def folded_rows(section: Section, sheets: Sheets, width: int, emphasis: Emphasis
         for passage in sheets.passages(sheet):
             rows += wrapping.rows(passage, width, emphasis)
         previous = sheet
-    shown = _shown_places(rows, section.folds_after)
+    shown = shown_places(rows, section.folds_after)
     folded: list[Row] = []
     for is_shown, places in groupby(range(len(rows)), key=shown.__contains__):
         run = [rows[place] for place in places]
@@ -86,7 +86,8 @@ def _sheets_to_lay_out(sheets: Sheets, emphasis: Emphasis) -> Iterator[int]:
     yield from (0, *sorted(chosen), len(sheets) - 1)
 
 
-def _shown_places(rows: list[Row | None], folds_after: int) -> set[int]:
+def shown_places(rows: Sequence[Row | None], folds_after: int) -> set[int]:
+    """Return the places of the rows that stay in view: the first, the last, and the evidence."""
     tail = min(_TAIL_ROWS, folds_after // 6)
     shown = {*range(folds_after // 2), *range(len(rows) - tail, len(rows))}
     for reason in Keep:

@@ -20,17 +20,7 @@ def transcript(
     trajectory: Trajectory, width: int, only: Sequence[int] | None = None
 ) -> Iterator[Segment]:
     """Yield the styled text of a trajectory. `only` limits it to some steps, without the tools."""
-    details = {
-        "source id": trajectory.source_id,
-        "dataset": trajectory.dataset,
-        "model": trajectory.model,
-        "file": trajectory.origin and f"{trajectory.origin.file} ({trajectory.origin.format})",
-        "continues": trajectory.previous,
-        "usage": trajectory.usage and steps.describe_usage(trajectory.usage),
-    }
-    known = values.fields([(name, value) for name, value in details.items() if value])
-    opening = [*known, *steps.setting_passages(trajectory), *steps.error_passages(trajectory)]
-    opening += steps.warning_passages(trajectory)
+    opening = opening_passages(trajectory)
     yield from section_printout("", Section(trajectory.id, "", "", opening), width)
     if only is None:
         only = range(len(trajectory.steps))
@@ -43,9 +33,27 @@ def transcript(
             outline = Outline(trajectory, trajectory.steps, max(0, index - _STEPS_AROUND))
         while outline.end < min(index + _STEPS_AROUND, len(trajectory.steps)):
             outline.read_step()
-        remarks = steps.provenance(tracer, index, trajectory.steps[index])
+        remarks = steps.origin_remarks(tracer.untrusted_sources(index))
         section = steps.step_section(trajectory.steps, index, remarks, outline.calls_at(index))
         yield from section_printout(f"{index} ", section, width)
+
+
+def opening_passages(trajectory: Trajectory) -> list[Passage]:
+    """Return what is shown before the steps: the source, the settings and any warnings."""
+    details = {
+        "source id": trajectory.source_id,
+        "dataset": trajectory.dataset,
+        "model": trajectory.model,
+        "file": trajectory.origin and f"{trajectory.origin.file} ({trajectory.origin.format})",
+        "continues": trajectory.previous,
+        "usage": trajectory.usage and steps.describe_usage(trajectory.usage),
+    }
+    return [
+        *values.fields([(name, value) for name, value in details.items() if value]),
+        *steps.setting_passages(trajectory),
+        *steps.error_passages(trajectory),
+        *steps.warning_passages(trajectory),
+    ]
 
 
 def section_printout(prefix: str, section: Section, width: int) -> Iterator[Segment]:

@@ -1,6 +1,6 @@
 """Builds the sections that show a trajectory's steps, tools and changes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar, cast
 
 from atlabel.model.actions.rows import OutlineCall
@@ -8,7 +8,7 @@ from atlabel.model.edits.call_edits import NO_EDITS, CallEdits, edits_of
 from atlabel.model.edits.known_files import KnownFiles
 from atlabel.model.text.phrases import counted, duration
 from atlabel.model.trajectory import Change, Heading, RunUsage, Step, Tool, ToolCall, texts_in
-from atlabel.model.views.provenance import Tracer
+from atlabel.model.views.provenance import ValueOrigin
 from atlabel.model.views.speakers import history_remarks, speaker_kind, speaker_names
 from atlabel.reports.transcript import code, diffs, embedded_data, values
 from atlabel.reports.transcript.passage import Passage, Section
@@ -76,15 +76,13 @@ def step_colour(step: Step) -> str:
     return ROLE_COLOURS[step.role]
 
 
-def provenance(tracer: Tracer, index: int, step: Step) -> Remarks:
-    """Return a remark for each argument whose value came from a tool and not from the user."""
+def origin_remarks(sources: Iterable[tuple[int, ValueOrigin]]) -> Remarks:
+    """Word the results of `Tracer.untrusted_sources` as a remark for each argument."""
     remarks: dict[tuple[int, str], tuple[str, str]] = {}
-    for position, call in enumerate(step.tool_calls):
-        for source in tracer.sources(index, call):
-            if source.vouched_by in ("result", "definitions"):
-                part = f"{source.value[:40]} " if source.is_part or "." in source.argument else ""
-                remark = (f"← {part}{source.describe()}", "yellow")
-                remarks.setdefault((position, source.argument.partition(".")[0]), remark)
+    for position, source in sources:
+        part = f"{source.value[:40]} " if source.is_part or "." in source.argument else ""
+        remark = (f"← {part}{source.describe()}", "yellow")
+        remarks.setdefault((position, source.argument.partition(".")[0]), remark)
     return remarks
 
 

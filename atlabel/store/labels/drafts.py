@@ -22,6 +22,14 @@ def get(db: Database, key: DraftKey) -> Judgement | None:
     return None if body is None else Judgement.model_validate_json(body)
 
 
+def in_any_round(db: Database, annotator: str, trajectory: str) -> list[Judgement]:
+    """Return a person's drafts on one trajectory."""
+    sql = "SELECT body FROM drafts WHERE annotator = ? AND trajectory = ?"
+    return [
+        Judgement.model_validate_json(body) for (body,) in db.rows(sql, (annotator, trajectory))
+    ]
+
+
 def put(db: Database, key: DraftKey, draft: Judgement) -> None:
     """Store a draft in place of the earlier one."""
     body = draft.model_dump_json(exclude_defaults=True)

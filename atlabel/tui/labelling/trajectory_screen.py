@@ -56,7 +56,7 @@ class TrajectoryScreen(JumpingScreen):
         *bind_all("next", "previous", "next_open", "list"),
         *bind_all("origin", "step_by_step", "raw", "copy"),
         *bind_all("tools", "look", "next_hit", "compare"),
-        *bind_all("rerun", "branches", "tag"),
+        *bind_all("share", "rerun", "branches", "tag"),
         *bind_all("ratings_down", "ratings_up"),
     ]
 
@@ -293,6 +293,14 @@ class TrajectoryScreen(JumpingScreen):
                 self.show_notice("It is the only one of its family.")
 
         self.run_job(self.session.look_at_siblings, show)
+
+    def action_share(self) -> None:
+        from atlabel.tui.forms.sharing import SHARE
+        from atlabel.tui.home_menu import open_form
+
+        short_id = self.session.current.id[:SHORT_ID]
+        where = f"id:{self.session.current.id}"
+        open_form(self, SHARE, {"output": f"{short_id}.html", "where": where})
 
     def action_rerun(self) -> None:
         from atlabel.services.generation.reruns import check_can_rerun

@@ -70,7 +70,7 @@ class TrajectoryView:
         # A search builds parts in a thread.
         with self.builder.lock:
             if self._can_trace_quickly(index):
-                origins = step_text.provenance(self._tracer, index, self.steps[index])
+                origins = step_text.origin_remarks(self._tracer.untrusted_sources(index))
             if not self.builder.catch_up(index):
                 self.drew_ahead_of_the_outline = True
             calls = self.builder.outline.calls_at(index)

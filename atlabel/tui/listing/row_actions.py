@@ -11,14 +11,19 @@ from atlabel.review.labelling.listing import Listing
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.review.listing import row_actions
 from atlabel.services import labelling
-from atlabel.tui.forms import organising, publishing
+from atlabel.tui.forms import organising, publishing, sharing
 from atlabel.tui.forms.spec import FormSpec
 from atlabel.tui.home_menu import open_form
 from atlabel.tui.screens.base import BaseScreen
 from atlabel.tui.tagging import ask_to_tag
 from atlabel.tui.widgets.menu_list import MenuItem
 
-_FORMS: Sequence[FormSpec[Any]] = (organising.ASSIGN, organising.JUDGE, publishing.EXPORT)
+_FORMS: Sequence[FormSpec[Any]] = (
+    organising.ASSIGN,
+    organising.JUDGE,
+    publishing.EXPORT,
+    sharing.SHARE,
+)
 
 
 class RowActions:

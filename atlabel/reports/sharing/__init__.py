@@ -1,0 +1,1 @@
+"""Writes trajectories as one page that can be sent to somebody, in HTML or Markdown."""

@@ -1,0 +1,30 @@
+"""The form that writes trajectories to a page for a colleague."""
+
+from atlabel.services.context import Context
+from atlabel.services.publishing.sharing import ShareRequest
+from atlabel.services.requests import FilePath
+from atlabel.tui.forms.spec import FieldSpec, FormSpec
+
+
+class _PageRequest(ShareRequest):
+    output: FilePath
+
+
+def _share(context: Context, request: _PageRequest) -> list[str]:
+    from atlabel.reports.sharing.page_files import share_summary, write_shared
+
+    return share_summary(write_shared(context, request, request.output), request.output)
+
+
+SHARE = FormSpec(
+    "Share…",
+    "Write a page with the transcript, marks and notes",
+    _PageRequest,
+    [
+        FieldSpec("output", "File", "It may end in .html, or in .md for a ticket.", "finding.html"),
+        FieldSpec("redact", "Redact", "Replace secrets, personal data and the raters' names."),
+        FieldSpec("where", "Matches of", "A query for the trajectories to put on the page."),
+    ],
+    _share,
+    shows="answers",
+)
