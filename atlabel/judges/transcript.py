@@ -59,12 +59,12 @@ def _lines(trajectory: Trajectory, longest: int) -> Iterator[str]:
     if trajectory.setting:
         yield from section("SETTING", _json(trajectory.setting))
     for index, step in enumerate(trajectory.steps):
-        yield from section(f"STEP {index}: {_voice(step)}", _text(step))
+        yield from section(f"STEP {index}: {step_voice(step)}", step_text(step))
     if trajectory.error:
         yield from section("THE RUN BROKE OFF", trajectory.error)
 
 
-def _voice(step: Step) -> str:
+def step_voice(step: Step) -> str:
     """Say who wrote a step. Names come from the log, so they go inside the fence instead."""
     voice = speaker_kind(step)
     if step.harness and step.role == "user":
@@ -78,7 +78,8 @@ def _voice(step: Step) -> str:
     return "; ".join([voice, *history_remarks(step)])
 
 
-def _text(step: Step) -> str:
+def step_text(step: Step) -> str:
+    """Put everything that a step holds into plain text."""
     pieces = []
     if step.speaker:
         pieces.append(f"(from) {step.speaker}")

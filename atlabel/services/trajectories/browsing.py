@@ -11,6 +11,7 @@ from atlabel.review.listing.columns import ListColumn
 from atlabel.services.context import Context
 from atlabel.store.corpus import trajectories
 from atlabel.store.labels import preferences
+from atlabel.store.search import compiler
 
 _MOST_PREVIEWED_STEPS = 2000
 
@@ -47,3 +48,10 @@ def preview_outline(context: Context, trajectory_id: str) -> Outline:
 def find_snippets(context: Context, query: Node, ids: Iterable[str]) -> dict[str, QueryMatch]:
     """Map the ids of a query's matches to the first text that shows why they match."""
     return snippets.first_matches(context.db, query, ids)
+
+
+def snippets_for_query(context: Context, where: str, ids: Iterable[str]) -> dict[str, QueryMatch]:
+    """Do the same for a query that is given as text, which may be empty."""
+    if not where.strip():
+        return {}
+    return find_snippets(context, compiler.parse_with_views(context.db, where), ids)

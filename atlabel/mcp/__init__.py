@@ -1,0 +1,1 @@
+"""Serves a project to coding agents over the Model Context Protocol."""
