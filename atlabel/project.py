@@ -13,6 +13,7 @@ from atlabel.services.context import Context
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
+    from datetime import datetime, timedelta
     from pathlib import Path
     from typing import IO
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from atlabel.judges.scoreboard import Scoreboard
     from atlabel.llm.jobs import Batch
     from atlabel.model.annotation import Annotation
+    from atlabel.model.invitation import Invitation, InvitedRole
     from atlabel.model.rounds import RoundKind, RoundStatus, Status
     from atlabel.model.summary import Summary
     from atlabel.model.taxonomy import Taxonomy
@@ -404,6 +406,35 @@ class Project:
         from atlabel.services.teams.bundles import MergeRequest, merge_projects
 
         return merge_projects(self.context, MergeRequest(paths=paths))
+
+    def invite(
+        self,
+        name: str,
+        *,
+        role: InvitedRole = "rater",
+        expires: str | datetime | timedelta | None = None,
+        public_url: str | None = None,
+    ) -> str:
+        """Return a personal link to the served app. It replaces the person's earlier link.
+
+        `expires` is a moment or a length of time, which may be written as "7d". The link starts
+        with `public_url`, or else with the address at which the project was last served.
+        """
+        from atlabel.services.teams.invitations import InviteRequest, invite
+
+        return invite(self.context, InviteRequest.from_arguments(locals())).url
+
+    def invitations(self) -> list[Invitation]:
+        """Return each invited person's latest invitation."""
+        from atlabel.services.teams.invitations import list_invitations
+
+        return list_invitations(self.context)
+
+    def revoke_invitation(self, name: str) -> None:
+        """End a person's invitation, and any sessions that they have open."""
+        from atlabel.services.teams.invitations import RevokeRequest, revoke_invitation
+
+        revoke_invitation(self.context, RevokeRequest(name=name))
 
     def agreement(
         self,

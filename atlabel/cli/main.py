@@ -22,6 +22,7 @@ SECTIONS = {
     "Label": ["demo", "label", "labels", "status", "taxonomy"],
     "Import and browse": ["import", "datasets", "list", "show", "views", "mcp", "tags"],
     "Work as a team": ["assign", "bundle", "merge", "agreement", "adjudicate", "codebook"],
+    "Work in a browser": ["serve", "invite"],
     "Curate and publish": ["filter", "sample", "coverage", "export", "release", "share"],
     "Generate": ["scenarios", "agents", "run", "rerun", "synth"],
     "Measure": ["judge", "score", "rates", "audit"],

@@ -22,6 +22,7 @@ STEPS: list[list[str]] = [
         "label_patterns",
         "review_states",
         "questions",
+        "invitations",
     ],
 ]
 FORMAT_VERSION = len(STEPS)

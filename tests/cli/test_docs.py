@@ -83,7 +83,7 @@ def test_a_pages_examples_run_and_suggest_what_comes_next(atlabel, demo, server,
     for line in EXAMPLE.findall(PAGES[page]):
         if line.startswith("datasets get"):  # It would leave this machine.
             continue
-        if line.startswith("mcp"):  # It serves until its client leaves, as its own tests show.
+        if line.startswith(("mcp", "serve")):  # They serve until stopped, as their own tests show.
             continue
         ruling = next((each.id for each in demo.rulings()), "")
         words = shlex.split(line.replace("RULING", ruling), comments=True)

@@ -1,4 +1,4 @@
--- Generated from the schema modules with hash c7f61f50f45e1fa5. Do not edit.
+-- Generated from the schema modules with hash e77cf4f3eca4b706. Do not edit.
 CREATE TABLE "trajectories" (
    "key" INTEGER PRIMARY KEY,
    "id" TEXT NOT NULL,
@@ -387,4 +387,17 @@ CREATE TRIGGER answers_fill_slot AFTER INSERT ON answers BEGIN
             WHERE (new.revision, new.created_at, new.id)
                 > (SELECT revision, created_at, id FROM answers WHERE seq = answer_slots.seq);
         END
+;
+CREATE TABLE "invitations" (
+   "person" TEXT PRIMARY KEY,
+   "token_hash" TEXT NOT NULL,
+   "name" TEXT NOT NULL,
+   "role" TEXT NOT NULL,
+   "created_at" TEXT NOT NULL,
+   "expires_at" TEXT,
+   "revoked_at" TEXT
+)
+;
+CREATE UNIQUE INDEX "idx_invitations_token_hash"
+    ON "invitations" ("token_hash")
 ;

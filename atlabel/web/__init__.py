@@ -1,0 +1,1 @@
+"""Serves the app to invited people in a browser."""
