@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from atlabel import __version__
+from atlabel.cli.completion import add_completions
 from atlabel.cli.global_options import add_global_options
 from atlabel.cli.logs import logging_to_stderr
 from atlabel.cli.output import COULD_NOT, warn
@@ -18,6 +19,11 @@ from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import StoppedError
 
 _INTERRUPTED = 130
+# The list of commands is longer than a screen, so this is what is left in view.
+_LAST_WORDS = (
+    "New here? Run `atlabel demo`. Then come import, label, agreement and export. "
+    "`atlabel COMMAND --help` has examples."
+)
 SECTIONS = {
     "Label": ["demo", "label", "labels", "status", "taxonomy"],
     "Import and browse": ["import", "datasets", "list", "show", "views", "mcp", "tags"],
@@ -26,7 +32,7 @@ SECTIONS = {
     "Curate and publish": ["filter", "sample", "coverage", "export", "release", "share"],
     "Generate": ["scenarios", "agents", "run", "rerun", "synth"],
     "Measure": ["judge", "score", "rates", "audit"],
-    "Maintain": ["doctor", "backup"],
+    "Maintain": ["doctor", "backup", "completion"],
 }
 
 
@@ -41,7 +47,7 @@ class Atlabel(click.Group):
         if cmd_name not in self.commands and cmd_name in self.list_commands(ctx):
             module = f"{cmd_name}_" if cmd_name == "import" else cmd_name
             command = import_module(f"atlabel.cli.commands.{module}").command
-            self.add_command(add_global_options(command), cmd_name)
+            self.add_command(add_completions(add_global_options(command)), cmd_name)
         return self.commands.get(cmd_name)
 
     def resolve_command(
@@ -83,18 +89,27 @@ class Atlabel(click.Group):
         raise click.exceptions.Exit(COULD_NOT)
 
 
-@click.group("atlabel", cls=Atlabel, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "atlabel",
+    cls=Atlabel,
+    epilog=_LAST_WORDS,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, message="atlabel %(version)s")
 def cli() -> None:
     """Audit what AI agents did: read their trajectories, label them, measure agreement.
 
     \b
-    atlabel demo               look around a demo project
-    atlabel label runs.json    import a file or folder, and start labelling
+    Start with these five:
+      atlabel demo                   Look around a demo project.
+      atlabel import logs/           Read your own logs, in any known format.
+      atlabel label                  Open the app to read, search and label them.
+      atlabel agreement              See how far the raters agree.
+      atlabel export -o labels.csv   Write the labels out.
     """
 
 
-add_global_options(cli)
+add_completions(add_global_options(cli))
 
 
 def main() -> None:

@@ -6,7 +6,11 @@ released files have no such table and the version must be read without importing
 """
 
 import sqlite3
+from contextlib import closing
 from importlib import import_module
+from pathlib import Path
+
+from atlabel.model.progress import advance
 
 APPLICATION_ID = int.from_bytes(b"ATLB")
 
@@ -26,6 +30,17 @@ STEPS: list[list[str]] = [
     ],
 ]
 FORMAT_VERSION = len(STEPS)
+
+
+def is_current(path: Path) -> bool:
+    """Say whether a file is a project that opens without a migration."""
+    try:
+        with closing(
+            sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=1)
+        ) as connection:
+            return bool(connection.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION)
+    except sqlite3.Error:
+        return False
 
 
 def migrate(connection: sqlite3.Connection, version: int) -> None:
@@ -50,6 +65,7 @@ def apply_steps(connection: sqlite3.Connection, version: int) -> None:
     import sqlite_utils
 
     db = sqlite_utils.Database(connection, recursive_triggers=False, execute_plugins=False)
-    for step in STEPS[version:]:
-        for module in step:
-            import_module(f"atlabel.store.schema.{module}").apply(db)
+    modules = [module for step in STEPS[version:] for module in step]
+    for done, module in enumerate(modules):
+        advance("Upgrading the project's tables", done, len(modules))
+        import_module(f"atlabel.store.schema.{module}").apply(db)

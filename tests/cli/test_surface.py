@@ -5,10 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 import atlabel as package
-from atlabel.cli.main import cli
 from tests.cli import reference
 from tests.making import store, trajectory, user
 
@@ -33,16 +31,6 @@ def test_one_name_stands_for_a_list_of_one(project):
     assert project.run("scripted:careful", "rejected-push", dry_run=True).planned == 1
     assert project.merge("copy.db").annotations == 0
     assert list(project.final_labels(kinds="human")) == []
-
-
-def test_the_shell_completes_commands_and_flags():
-    def completed(line):
-        asked = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
-        asked["_ATLABEL_COMPLETE"] = "bash_complete"
-        return CliRunner().invoke(cli, prog_name="atlabel", env=asked).stdout.split()
-
-    assert completed("atlabel adj") == ["plain,adjudicate"]
-    assert completed("atlabel release create --canar") == ["plain,--canary"]
 
 
 @pytest.mark.parametrize(

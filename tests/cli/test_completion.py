@@ -1,0 +1,69 @@
+import gzip
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from atlabel.cli.main import cli
+from tests.making import store, trajectory, user
+
+
+def completed(line):
+    asked = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+    asked["_ATLABEL_COMPLETE"] = "bash_complete"
+    return CliRunner().invoke(cli, prog_name="atlabel", env=asked).stdout.split()
+
+
+def test_commands_flags_and_files_complete_without_a_project():
+    assert completed("atlabel adj") == ["plain,adjudicate"]
+    assert completed("atlabel release create --canar") == ["plain,--canary"]
+    assert completed("atlabel import lo") == completed("atlabel --project lo") == ["file,lo"]
+    assert completed("atlabel show 3") == []
+    assert list(Path().glob("*.db")) == []
+
+
+def test_ids_names_and_queries_complete_from_the_named_project(project):
+    [id_] = store(project, trajectory(user("Hello"), dataset="alpha"))
+    project.assign("pilot", "ana")
+    project.backup("other.db")
+
+    assert completed(f"atlabel show {id_[:2]}") == [f"plain,{id_[:8]}"]
+    assert completed("atlabel label --round ") == ["plain,pilot"]
+    assert completed("atlabel --project other.db export --where dataset:a") == [
+        "plain,dataset:alpha"
+    ]
+    assert completed("atlabel --project none.db export --where dataset:a") == []
+
+
+def test_a_name_that_a_shell_would_run_is_not_offered(project):
+    store(
+        project, *(trajectory(user("Hi"), dataset=name) for name in ("a$(id)", "a;b", "a`b`", "ab"))
+    )
+
+    assert completed("atlabel list dataset:") == ["plain,dataset:ab"]
+
+
+def test_pressing_tab_does_not_migrate_an_old_project():
+    old = gzip.decompress((Path(__file__).parents[1] / "stored" / "format-1.db.gz").read_bytes())
+    Path("atlabel.db").write_bytes(old)
+
+    assert completed("atlabel show 0") == []
+    assert Path("atlabel.db").read_bytes() == old
+
+
+def test_the_printed_script_works_in_bash(atlabel, tmp_path):
+    program = tmp_path / "atlabel"
+    program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m atlabel "$@"\n')
+    program.chmod(0o755)
+    typing = 'COMP_WORDS=(atlabel agr); COMP_CWORD=1; _atlabel_completion atlabel; echo "${COMPREPLY[@]}"'
+    done = subprocess.run(
+        ["bash", "-c", atlabel("completion", "bash").stdout + typing],
+        env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"},
+        capture_output=True,
+        text=True,
+    )
+
+    assert done.stdout == "agreement\n"
