@@ -8,6 +8,7 @@ from pathlib import Path
 
 import atlabel
 from benchmarks import (
+    against_release,
     app,
     folding,
     intervals,
@@ -25,6 +26,7 @@ BENCHMARKS = {
     "import": speed.importing,
     "keys": app.keys,
     "scale": scale.at_each_size,
+    "release": against_release.compare,
     "large": scale.large_file,
     "coverage": intervals.coverage,
     "rules": quality.rules,
@@ -42,6 +44,10 @@ if __name__ == "__main__":
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--gigabytes", type=float, default=5, help="The size of the large file.")
     parser.add_argument("--potato", type=os.path.abspath, help="Potato's program, to compare with.")
+    parser.add_argument("--release", type=os.path.abspath, help="A Python that has commit 3cf7741.")
+    parser.add_argument(
+        "--old-project", type=os.path.abspath, help="The project that it made in an earlier run."
+    )
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="The real files.")
     parser.add_argument("--samples", type=int, default=200, help="Samples in a batch of coverage.")
     parser.add_argument(

@@ -2,15 +2,19 @@
 
 import json
 import os
+import select
 import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from statistics import median
 
+import psutil
+
 ATLABEL = [sys.executable, "-m", "atlabel"]
+_SECONDS_BETWEEN_SAMPLES = 0.5
 
 
 def seconds(call, repeats=1):
@@ -23,20 +27,34 @@ def seconds(call, repeats=1):
 
 
 def process(words):
-    """Its seconds, and the peak megabytes of its largest process."""
+    """Run a program, and return its seconds and the peak megabytes of all its processes together.
+
+    Memory is sampled, with each shared page counted once. It is never less than the exact peak of
+    the largest process.
+    """
     # Through a small parent, since a child starts from its parent's peak.
     parent = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=-3, stderr=-3, "
         "check=True); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
+    command = [sys.executable, "-S", "-c", parent, *map(os.fspath, words)]
     start = time.perf_counter()
-    peak = subprocess.check_output([sys.executable, "-S", "-c", parent, *map(os.fspath, words)])
-    return time.perf_counter() - start, int(peak) / 1024
+    together = 0
+    with psutil.Popen(command, stdout=subprocess.PIPE) as running:
+        while not select.select([running.stdout], [], [], _SECONDS_BETWEEN_SAMPLES)[0]:
+            with suppress(psutil.Error):
+                children = running.children(recursive=True)
+                together = max(together, sum(c.memory_full_info().pss for c in children))
+        taken = time.perf_counter() - start
+        largest = running.stdout.read()
+    if running.returncode:
+        raise subprocess.CalledProcessError(running.returncode, words)
+    return taken, max(together / 2**20, int(largest) / 1024)
 
 
-def quick_process(words):
-    """The median of fifteen, with no parent between to dilute the ratio."""
-    return seconds(lambda: subprocess.run(words, capture_output=True, check=True), 15)
+def quick_process(words, repeats=15):
+    """Return a program's median seconds, with no parent between to dilute a ratio."""
+    return seconds(lambda: subprocess.run(words, capture_output=True, check=True), repeats)
 
 
 def insert_raw(texts):

@@ -47,14 +47,14 @@ OTHER_COMMANDS = (
 )
 
 
-def write_trajectories(path, size):
-    draw = random.Random(0)
+def write_trajectories(path, size, first_id=0):
+    draw = random.Random(first_id)
 
     def words():
         return " ".join(f"w{int(draw.paretovariate(0.4))}" for _ in range(25))
 
     with path.open("w") as file:
-        for number in range(size):
+        for number in range(first_id, first_id + size):
             call = {"function": {"name": f"tool_{number % 40}", "arguments": {"to": words()[:12]}}}
             messages = [
                 {"role": "user", "content": words()},
@@ -82,20 +82,25 @@ def write_ratings(path, size, raters):
     path.write_text("\n".join(["item,annotator,verdict", *rows]))
 
 
+def write_inputs(size):
+    """Write the log, and the ratings of two people, a judge and a check."""
+    write_trajectories(Path("log.jsonl"), size)
+    write_ratings(Path("ratings.csv"), size, ["ana", "ben"])
+    write_ratings(Path("predictions.csv"), size, ["judge"])
+    write_ratings(Path("outcomes.csv"), size, ["injecagent"])
+
+
 def at_each_size(options):
     earlier = {}
     for size in options.sizes:
         print(f"### {size:,} trajectories", flush=True)
         with TemporaryDirectory(dir=".") as folder, chdir(folder):
-            write_trajectories(Path("log.jsonl"), size)
-            write_ratings(Path("ratings.csv"), size, ["ana", "ben"])
-            write_ratings(Path("predictions.csv"), size, ["judge"])
-            write_ratings(Path("outcomes.csv"), size, ["injecagent"])
+            write_inputs(size)
             with Path("log.jsonl").open() as lines:
                 floor = seconds(lambda: insert_raw(lines))
             taken, peak = process([*ATLABEL, "import", "log.jsonl"])
             report(f"import, peak {peak:.0f} MB", taken, floor, "parsing and inserting raw")
-            _at_once()
+            at_once()
             for line in OTHER_COMMANDS:
                 taken, peak = process([*ATLABEL, *line.split()])
                 growth = (
@@ -103,14 +108,14 @@ def at_each_size(options):
                 )
                 print(f"{line}: {taken:.1f} s{growth}, peak {peak:.0f} MB", flush=True)
                 earlier[line] = taken
-            _in_the_app("in a round, after filter", "--annotator", "cy")
+            in_the_app("in a round, after filter", "--annotator", "cy")
             if options.potato and size <= _MOST_FOR_POTATO:
                 ready, peak = potato.first_page(options.potato, Path("log.jsonl"))
                 ours = launch_seconds([*ATLABEL, "label", "--annotator", "new"])
                 report(f"Potato's first page, peak {peak:.0f} MB", ready, ours, "our launch")
 
 
-def _at_once():
+def at_once():
     """What should take the same time at any size. Each floor is measured beside it."""
     with Project() as project:
         slowest = max(seconds(lambda q=query: project.count(q), 3) for query in QUERIES)
@@ -119,10 +124,10 @@ def _at_once():
     for words in (["--help"], ["status"], ["list", "--count"]):
         taken = quick_process([*ATLABEL, *words])
         report(" ".join(words), taken, bare_script, "importing click and sqlite3")
-    _in_the_app("outside any round")
+    in_the_app("outside any round")
 
 
-def _in_the_app(where, *options):
+def in_the_app(where, *options):
     words = [*ATLABEL, "label", *options]
     report(f"launch {where}", launch_seconds(words), launch_seconds(BARE), "a bare Textual app")
     with launched(words) as (_, slowest_key, peak):
