@@ -6,6 +6,7 @@ Services are imported inside the methods, so that opening a project stays quick.
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from atlabel.model.rounds import LEASE_MINUTES
@@ -14,7 +15,6 @@ from atlabel.services.context import Context
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
     from datetime import datetime, timedelta
-    from pathlib import Path
     from typing import IO
 
     from atlabel.audit.dataset_findings import DatasetAudit
@@ -302,6 +302,14 @@ class Project:
         from atlabel.services.labels.codebook import NewRulingRequest, add_ruling
 
         return add_ruling(self.context, NewRulingRequest.from_arguments(locals()))
+
+    def instructions(self, text: str | None = None) -> str:
+        """Return what raters read in their introduction, after replacing it with any `text`."""
+        from atlabel.services.labels import instructions
+
+        if text is not None:
+            instructions.set_instructions(self.context, instructions.InstructionsRequest(text=text))
+        return instructions.read_instructions(self.context)
 
     def retire_ruling(self, ruling: str) -> None:
         """Stop showing the ruling with this id to raters."""
@@ -887,5 +895,5 @@ def project_for(context: Context) -> Project:
     """Return a project that works through an existing context, and so has that context's role."""
     project = Project.__new__(Project)
     project.context = context
-    project.path = context.path
+    project.path = Path(context.project_name) if context.is_locked else context.path
     return project

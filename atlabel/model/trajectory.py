@@ -174,11 +174,24 @@ class Trajectory(Heading):
     steps: list[Step] = Field(default_factory=list)
 
 
+_NEVER_HIDDEN = {"id", "tools", "setting", "error", "changes", "warnings"}
+
+
+def blinded_heading(heading: Heading) -> Heading:
+    """Return a heading without anything that could give its label away, in a family of its own."""
+    return Heading(**{name: getattr(heading, name) for name in _NEVER_HIDDEN}, family=heading.id)
+
+
+def without_folders(origin: Origin | None) -> Origin | None:
+    """Return an origin that names its file, but not where on the host that file is."""
+    if origin is None:
+        return None
+    return origin.model_copy(update={"file": origin.file.replace("\\", "/").rpartition("/")[2]})
+
+
 def blinded(trajectory: Trajectory) -> Trajectory:
     """Return a trajectory without anything that could give its label away."""
-    shown = trajectory.model_dump(
-        include={"id", "tools", "setting", "error", "changes", "warnings"}
-    )
+    shown = trajectory.model_dump(include=_NEVER_HIDDEN)
     family = default_family(trajectory.steps, trajectory.id)
     return Trajectory(**shown, family=family, steps=trajectory.steps)
 

@@ -9,6 +9,7 @@ from atlabel.model.text.phrases import counted, duration
 from atlabel.reports.rendering.safe_text import safe_line
 from atlabel.reports.status import accuracy_text
 from atlabel.services.teams.dashboard import Dashboard, Disputes, NextStep, VerdictAgreement
+from atlabel.services.teams.own_progress import OwnRound
 
 LOOK_HINT = " shows them (recorded)."
 """The words after the key that shows the figures which are held back."""
@@ -54,6 +55,16 @@ def next_step_words(step: NextStep) -> tuple[str, str]:
             "Merge…",
             f"{step.round} waits for {counted(step.left, 'rating')}. Merge any bundles.",
         ),
+        "wait": (
+            "Wait",
+            f"{step.round} waits for {counted(step.left, 'rating')}."
+            if step.round
+            else "The owner has imported nothing yet.",
+        ),
+        "download": (
+            "Download an export…",
+            "The work that was set is done, and nothing is disputed.",
+        ),
         "assign": ("Assign…", "Nothing has been rated in earnest yet."),
         "release": ("Release…", "The work that was set is done, and nothing is disputed."),
     }[step.action]
@@ -64,6 +75,8 @@ def dashboard_lines(
 ) -> list[Text]:
     """Return the lines of the dashboard. `agreement` is None while it is being measured."""
     status = dashboard.status
+    if dashboard.next_step == NextStep("wait"):
+        return [Text(), Text("This project is empty.", "bold")]
     if not status.trajectories:
         return [Text(), *(Text(line, style) for line, style in _WELCOME)]
     rated = f"{status.labelled:,} of {status.trajectories:,}"
@@ -82,6 +95,20 @@ def dashboard_lines(
     if not status.rounds and not status.bundle_for:
         lines += [Text(), Text("No round yet. Assign shares work out to a team.", "dim")]
     return lines
+
+
+def own_round_line(found: OwnRound) -> str:
+    """Say how far a person has got in one of their rounds."""
+    progress = found.progress
+    parts = [f"{progress.done:,} of {progress.total:,} done"]
+    if progress.skipped:
+        parts.append(f"{progress.skipped:,} skipped")
+    if progress.seconds_left:
+        parts.append(f"about {duration(progress.seconds_left)} left")
+    if found.accuracy and found.accuracy.answered:
+        accuracy = accuracy_text(found.accuracy.verdicts_right, found.accuracy.answered)
+        parts.append(f"{'right' if found.type == 'practice' else 'gold'} {accuracy}")
+    return ", ".join(parts)
 
 
 def _team_figures(

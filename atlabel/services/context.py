@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import getpass
 import logging
 import os
@@ -9,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from atlabel.model.errors import AtlabelError, InvalidRequestError, NotFoundError, did_you_mean
+from atlabel.model.roles import NotAllowedError, Role
 from atlabel.model.summary import BRANCH_DATASET
 from atlabel.services.arguments import check_path, check_text
-from atlabel.services.roles import Role
 from atlabel.store import settings
 from atlabel.store.corpus import running_counts, summaries
 from atlabel.store.database import Database
@@ -32,6 +33,9 @@ class Context:
 
     The database is opened when a service first needs it. So a refused request leaves no empty
     project behind, and a service that only reads files works where there is no project.
+
+    The context of an invited lead or rater is locked. It tells who they are and gives the taxonomy,
+    but only a service that is open to their role gets at the project: see `services/roles.py`.
     """
 
     def __init__(
@@ -45,19 +49,43 @@ class Context:
     ) -> None:
         if role != "owner" and not (annotator or "").strip():
             raise InvalidRequestError(f"A {role} needs a name. Give `annotator`.", "annotator")
+        if role != "owner" and (taxonomy or create):
+            raise NotAllowedError(role, "start a project or change its taxonomy")
         _check_optional("project", path, check_path)
         _check_optional("annotator", annotator, check_text)
         _check_optional("taxonomy", taxonomy, check_path)
-        self.path = project_path(path)
+        self._path = project_path(path)
         self.role = role
+        self.is_locked = role != "owner"
         self.taxonomy_file = taxonomy
         self._annotator = (annotator or os.environ.get("ATLABEL_ANNOTATOR") or "").strip()
         self._create = create
         self._db: Database | None = None
+        if self.is_locked:
+            from atlabel.services import host_guard
+
+            host_guard.install()
+
+    @property
+    def path(self) -> Path:
+        """The project's file."""
+        self._require_unlocked()
+        return self._path
+
+    @path.setter
+    def path(self, path: Path) -> None:
+        self._require_unlocked()
+        self._path = path
+
+    @property
+    def project_name(self) -> str:
+        """The name of the project's file, without its folder."""
+        return self._path.name
 
     @property
     def db(self) -> Database:
         """The project's database, which is opened on first use."""
+        self._require_unlocked()
         if self._db is None:
             self._db = self._open()
         return self._db
@@ -70,6 +98,8 @@ class Context:
     @property
     def annotator(self) -> str:
         """The name under which new labels are saved."""
+        if self.is_locked:
+            return self.unlocked().annotator
         try:
             name = self._annotator or settings.get(self.db, "bundle_for") or getpass.getuser()
         except (KeyError, OSError) as error:
@@ -81,7 +111,7 @@ class Context:
         """The label scheme that the project uses."""
         from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 
-        return taxonomy_of(self.db)
+        return taxonomy_of(self.unlocked().db)
 
     @property
     def reply_cache(self) -> Path:
@@ -112,8 +142,9 @@ class Context:
         _check_optional("where", where, check_text)
         if not where or not where.strip():
             return EVERYTHING
-        from atlabel.store.search import compiler
+        from atlabel.store.search import compiler, permitted_queries
 
+        permitted_queries.check(self.db, self.role, where)
         logger.debug("Compiling the query %r.", where)
         return compiler.select(self.db, where, self.annotator)
 
@@ -135,6 +166,24 @@ class Context:
             raise NotFoundError(f'There is no dataset "{name}".{did_you_mean(name, known)}')
         return in_datasets([name])
 
+    def unlocked(self) -> Context:
+        """Return a context with the same role that hands out the project. Only `open_to` may ask."""
+        if not self.is_locked:
+            return self
+        self.open()
+        unlocked = copy.copy(self)
+        unlocked.is_locked = False
+        return unlocked
+
+    def error_text(self, error: Exception) -> str:
+        """Return an error's message as this person may see it: with no host path, if invited."""
+        if self.role == "owner":
+            return str(error)
+        if not isinstance(error, AtlabelError):
+            logger.warning("The session of %s met an error: %s", self._annotator, error)
+            return "Something went wrong on the server. Every saved label is intact."
+        return str(error).replace(f"{self._path}: ", f"{self.project_name}: ")
+
     def open(self) -> None:
         """Open the database now, so that a missing or damaged project is reported at once."""
         if self._db is None:
@@ -151,10 +200,14 @@ class Context:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _require_unlocked(self) -> None:
+        if self.is_locked:
+            raise NotAllowedError(self.role)
+
     def _open(self) -> Database:
-        logger.info("Opening the project %s.", self.path)
+        logger.info("Opening the project %s.", self._path)
         if self.taxonomy_file is None:
-            return Database(self.path, create=self._create)
+            return Database(self._path, create=self._create)
         from atlabel.formats.taxonomy_file import load_taxonomy
         from atlabel.review.taxonomy.active_taxonomy import adopt
 

@@ -7,9 +7,12 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from atlabel.model.errors import AtlabelError, InvalidRequestError, did_you_mean
+from atlabel.model.roles import NotAllowedError
+from atlabel.model.rounds import ADJUDICATION
 from atlabel.services.choices import QueueOrdering
 from atlabel.services.context import Context
 from atlabel.services.requests import Name, SelectionRequest, Text, Texts
+from atlabel.services.roles import open_to
 from atlabel.store import settings
 from atlabel.store.selection import Selection, in_datasets, with_ids
 
@@ -39,6 +42,7 @@ class AdjudicationSessionRequest(SelectionRequest):
     trajectory: Name | None = None
 
 
+@open_to("rater")
 def open_session(context: Context, request: SessionRequest | None = None) -> LabellingSession:
     """Open a session in which the person labels a round, or the trajectories of a query."""
     from atlabel.review.labelling import blindness
@@ -47,6 +51,10 @@ def open_session(context: Context, request: SessionRequest | None = None) -> Lab
     from atlabel.store.teams import queue_order
 
     request = request or SessionRequest()
+    if request.order != "shuffled" and context.role != "owner":
+        raise NotAllowedError(context.role, "train a model to order the queue")
+    if context.role == "rater":
+        return _open_rater_session(context, request)
     db = context.db
     where = request.where
     selection = context.select(where)
@@ -75,9 +83,30 @@ def open_session(context: Context, request: SessionRequest | None = None) -> Lab
         raise AtlabelError(f"No trajectory{scope} matches {where}")
     reveals = blindness.revealed_by_query(db, where)
     logger.info("%s is labelling in %s.", context.annotator, round_name or "no round")
-    return LabellingSession(queue, reveals, unblind=request.unblind, title=where or "")
+    return LabellingSession(
+        queue, reveals, unblind=request.unblind, title=where or "", role=context.role
+    )
 
 
+@open_to("rater")
+def resume_session(context: Context) -> LabellingSession:
+    """Open the queue that the person worked on last, unless work is left only in another."""
+    from atlabel.review.labelling.round_queue import has_work, rounds_of
+    from atlabel.store.labels import preferences
+
+    db = context.db
+    annotator = context.annotator
+    last = preferences.last_round(db, annotator)
+    if last == ADJUDICATION and context.role != "rater":
+        return open_adjudication(context)
+    own = rounds_of(db, annotator)
+    with_work = [found.name for found in own if has_work(db, found, annotator)]
+    if last in (with_work or [found.name for found in own]):
+        return open_session(context, SessionRequest(round=last))
+    return open_session(context)
+
+
+@open_to("lead")
 def open_unblinded(context: Context, title: str, ids: Collection[str]) -> LabellingSession:
     """Open a session on these trajectories that shows everybody's labels."""
     from atlabel.review.labelling.queue import Queue
@@ -85,9 +114,10 @@ def open_unblinded(context: Context, title: str, ids: Collection[str]) -> Labell
     from atlabel.store.teams.queue_order import QueueOrder
 
     queue = Queue(context.db, context.annotator, QueueOrder(with_ids(ids)))
-    return LabellingSession(queue, unblind=True, title=title)
+    return LabellingSession(queue, unblind=True, title=title, role=context.role)
 
 
+@open_to("lead")
 def open_adjudication(
     context: Context, request: AdjudicationSessionRequest | None = None
 ) -> LabellingSession:
@@ -101,14 +131,17 @@ def open_adjudication(
         selection = with_ids([context.resolve(request.trajectory)])
     else:
         selection = context.select(request.where) & WAITING
-    return LabellingSession(AdjudicationQueue(context.db, context.annotator, selection))
+    queue = AdjudicationQueue(context.db, context.annotator, selection)
+    return LabellingSession(queue, role=context.role)
 
 
+@open_to("rater")
 def is_bundle(context: Context) -> bool:
     """Say whether the project is a bundle, which holds only one person's work."""
     return bool(settings.get(context.db, "bundle_for"))
 
 
+@open_to("rater")
 def own_rounds(context: Context) -> list[str]:
     """Return the names of the rounds in which the person can label."""
     from atlabel.review.labelling.round_queue import rounds_of
@@ -116,6 +149,7 @@ def own_rounds(context: Context) -> list[str]:
     return [found.name for found in rounds_of(context.db, context.annotator)]
 
 
+@open_to("lead")
 def outside_rounds_notice(context: Context) -> str:
     """Return a warning for someone who is about to label outside the rounds that are under way.
 
@@ -124,6 +158,8 @@ def outside_rounds_notice(context: Context) -> str:
     from atlabel.store.teams import rounds
 
     if own := own_rounds(context):
+        if context.role != "owner":
+            return f"These labels are outside your round {own[0]}. The home screen leads to it."
         return (
             f"These labels are outside your round {own[0]}. "
             f"For that, run `atlabel label --round {own[0]}`."
@@ -134,6 +170,24 @@ def outside_rounds_notice(context: Context) -> str:
         return ""
     annotator = context.annotator
     return f"{annotator} is on no round.{did_you_mean(annotator, people - {annotator})}"
+
+
+def _open_rater_session(context: Context, request: SessionRequest) -> LabellingSession:
+    """Open one of an invited rater's own rounds. A rater on no round gets an empty queue."""
+    from atlabel.review.labelling.queue import Queue
+    from atlabel.review.labelling.rater_session import RaterSession
+    from atlabel.review.labelling.round_queue import open_round, usual_round
+    from atlabel.store.teams.queue_order import QueueOrder
+
+    for name in request.model_dump(exclude_defaults=True).keys() - {"round"}:
+        raise NotAllowedError("rater", f"give `{name}`")
+    if request.round is not None and request.round not in own_rounds(context):
+        # The usual refusals would name the project's other rounds, and their raters.
+        raise NotAllowedError("rater", "label outside their own rounds that are under way")
+    if round_name := request.round or usual_round(context.db, context.annotator):
+        logger.info("%s is labelling in %s.", context.annotator, round_name)
+        return RaterSession(open_round(context.db, round_name, context.annotator))
+    return RaterSession(Queue(context.db, context.annotator, QueueOrder(with_ids([]))))
 
 
 def _queue_outside_rounds(context: Context, selection: Selection, request: SessionRequest) -> Queue:

@@ -22,6 +22,11 @@ def preference(db: Database, annotator: str, name: str) -> Any:
     return json.loads(db.value(sql, (annotator, name)) or "null")
 
 
+def drop_preference(db: Database, annotator: str, name: str) -> None:
+    """Forget one of a person's preferences."""
+    db.execute("DELETE FROM preferences WHERE annotator = ? AND name = ?", (annotator, name))
+
+
 def put_preference(db: Database, annotator: str, name: str, value: object) -> None:
     """Set one of a person's preferences."""
     db.execute("REPLACE INTO preferences VALUES (?,?,?)", (annotator, name, json.dumps(value)))

@@ -1,5 +1,6 @@
 """The app itself: its stack of screens, the keys that work everywhere, and its theme."""
 
+import logging
 import os
 import sys
 from collections.abc import Collection, Mapping
@@ -17,6 +18,7 @@ from atlabel.project import Project, project_for
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.services import labelling
 from atlabel.services.context import Context
+from atlabel.services.labels import instructions
 from atlabel.system import termination
 from atlabel.tui import report_catalogue, themes
 from atlabel.tui.input_queue import InputQueue
@@ -30,6 +32,8 @@ from atlabel.tui.screens.report import ReportScreen
 if TYPE_CHECKING:
     from atlabel.ingest.following import LogFollower
 
+logger = logging.getLogger(__name__)
+
 
 class Workbench(App[None], inherit_bindings=False):
     """The terminal app. It opens on the session's first trajectory, or else on the home screen."""
@@ -37,7 +41,7 @@ class Workbench(App[None], inherit_bindings=False):
     CSS_PATH = "app.tcss"
     TITLE = "atlabel"
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind_all("home", "agreement", "codebook", "theme", "help", "quit"),
+        *bind_all("home", "agreement", "codebook", "introduction", "theme", "help", "quit"),
         bind("palette", "command_palette"),
     ]
 
@@ -52,9 +56,10 @@ class Workbench(App[None], inherit_bindings=False):
     ) -> None:
         super().__init__()
         self.project = project
+        self.role = project.context.role
         self.session = session
         self.follower = follower
-        self.user_keys = UserKeys()
+        self.user_keys = UserKeys(project.context.role)
         self.input_queue = InputQueue(self, self._deliver_input)
         self.animation_level = "none"
         self.ansi_theme_dark = themes.DARK_COLOURS
@@ -78,14 +83,31 @@ class Workbench(App[None], inherit_bindings=False):
         try:
             self.start_session(self.session)
         except AtlabelError as error:
-            notice = str(error) if self.project.count() else ""
+            is_explained = self.role == "rater" or not self.project.count()
+            notice = "" if is_explained else self.project.context.error_text(error)
             self.action_home()
         if notice and self.top_screen:
             self.top_screen.show_notice(notice)
+        if self.role == "rater" and instructions.needs_introduction(self.project.context):
+            self.action_introduction()
         if self.follower is not None:
             from atlabel.tui.following import LiveUpdates
 
             LiveUpdates(self, self.follower).schedule()
+
+    def on_exit_app(self) -> None:
+        """Store the person's place. A closed tab ends the app this way, with its screens open."""
+        for screen in self._base_screens():
+            with screen.showing_errors(redraw=False):
+                screen.store_place()
+
+    def _fatal_error(self) -> None:
+        if self.role == "owner":
+            super()._fatal_error()
+            return
+        # Textual would print a traceback with the host's paths and the values of variables.
+        logger.error("The app stopped on an error.", exc_info=self._exception)
+        self.panic("The app stopped on an error. Every saved label is intact.")
 
     async def on_event(self, event: events.Event) -> None:
         if self.input_queue.accepts(event):
@@ -129,6 +151,8 @@ class Workbench(App[None], inherit_bindings=False):
             self.pop_screen()
         self.session = session
         session.open(first)
+        if self.role != "owner":
+            session.remember_queue()
         if session.queue.purpose == "decision":
             from atlabel.tui.labelling.adjudication_screen import AdjudicationScreen
 
@@ -171,9 +195,19 @@ class Workbench(App[None], inherit_bindings=False):
             self.top_screen.quit()
 
     def action_home(self) -> None:
-        from atlabel.tui.screens.home import HomeScreen
+        if self.role == "rater":
+            from atlabel.tui.screens.rater_home import RaterHomeScreen
 
-        self.push_screen(HomeScreen())
+            self.push_screen(RaterHomeScreen())
+        else:
+            from atlabel.tui.screens.home import HomeScreen
+
+            self.push_screen(HomeScreen())
+
+    def action_introduction(self) -> None:
+        from atlabel.tui.screens.introduction import IntroductionScreen
+
+        self.push_screen(IntroductionScreen())
 
     def action_agreement(self) -> None:
         self.open_report(report_catalogue.AGREEMENT)
@@ -196,8 +230,8 @@ class Workbench(App[None], inherit_bindings=False):
 
 
 def app_for(context: Context) -> Workbench:
-    """Build the app for the person and role of a context. It opens on their usual queue."""
-    return Workbench(project_for(context), labelling.open_session(context))
+    """Build the app for the person and role of a context. It opens where they stopped."""
+    return Workbench(project_for(context), labelling.resume_session(context))
 
 
 def run_app(

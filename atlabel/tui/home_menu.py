@@ -4,14 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from atlabel.reports.dashboard import own_round_line
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.services import labelling
+from atlabel.services.teams.own_progress import OwnRound, own_progress
 from atlabel.tui import report_catalogue
-from atlabel.tui.forms import importing, maintenance, organising, publishing
+from atlabel.tui.forms import downloads, importing, maintenance, organising, publishing
 from atlabel.tui.forms.spec import FormSpec
 from atlabel.tui.screens.base import BaseScreen
 from atlabel.tui.screens.menu import MenuScreen
-from atlabel.tui.widgets.menu_list import MenuItem
+from atlabel.tui.widgets.menu_list import MenuItem, offered_to
 
 Sections = dict[str, list[MenuItem]]
 
@@ -27,9 +29,30 @@ _MAIN_FORMS: Sequence[FormSpec[Any]] = (
 
 def home_sections(screen: BaseScreen) -> Sections:
     """Return everything by section. An empty project and a bundle each offer only a part."""
+    role = screen.workbench.role
+    if role == "rater":
+        return rater_sections(screen, own_progress(screen.service_context))
     if not screen.workbench.project.count():
-        return {"Get trajectories": _forms(screen, importing.FORMS)}
-    return {"Work": _work(screen), **_report_sections(screen), **_job_sections(screen)}
+        return offered_to(role, {"Get trajectories": _forms(screen, importing.FORMS)})
+    sections = {"Work": _work(screen), **_report_sections(screen), **_job_sections(screen)}
+    return offered_to(role, sections)
+
+
+def rater_sections(screen: BaseScreen, rounds: Sequence[OwnRound]) -> Sections:
+    """Return all that an invited rater can start: their own rounds, and things to read."""
+    workbench = screen.workbench
+    work = [
+        MenuItem(f"Label: {found.name}", own_round_line(found), partial(label, screen, found.name))
+        for found in rounds
+    ]
+    reading = [
+        MenuItem(
+            "Introduction", "How the work goes, and its instructions", workbench.action_introduction
+        ),
+        *_reports(screen, [report_catalogue.CODEBOOK]),
+        MenuItem("Keys", "What every key does", workbench.action_help),
+    ]
+    return ({"Your rounds": work} if work else {}) | {"Read": reading}
 
 
 def short_menu(screen: BaseScreen) -> Sections:
@@ -39,11 +62,14 @@ def short_menu(screen: BaseScreen) -> Sections:
         return home_sections(screen)
 
     def submenu(title: str, detail: str, sections: Sections) -> MenuItem:
+        offered = offered_to(role, sections)
         return MenuItem(
-            f"{title} ›", detail, lambda: screen.app.push_screen(MenuScreen(title, sections))
+            f"{title} ›", detail, lambda: screen.app.push_screen(MenuScreen(title, offered)), "lead"
         )
 
-    return {
+    role = screen.workbench.role
+    jobs = "Rounds, bundles, merges, judges, exports and backups"
+    menu = {
         "Work": _work(screen),
         "Organise": _forms(screen, _MAIN_FORMS),
         "More": [
@@ -52,11 +78,12 @@ def short_menu(screen: BaseScreen) -> Sections:
             ),
             submenu(
                 "All jobs",
-                "Rounds, bundles, merges, judges, exports and backups",
+                jobs if role == "owner" else "Rounds, instructions and downloads",
                 _job_sections(screen),
             ),
         ],
     }
+    return offered_to(role, menu)
 
 
 def label(screen: BaseScreen, round_name: str) -> None:
@@ -86,25 +113,31 @@ def open_form(
 def _work(screen: BaseScreen) -> list[MenuItem]:
     context = screen.workbench.project.context
     items = [
-        MenuItem(f"Label: {name}", "Your share of this round", partial(label, screen, name))
+        MenuItem(f"Label: {name}", "Your share of this round", partial(label, screen, name), "lead")
         for name in labelling.own_rounds(context)
     ]
     ranked = partial(labelling.open_session, context, labelling.SessionRequest(order="likely"))
     items += [
-        MenuItem("Label", "Everything, outside any round", partial(label, screen, "")),
+        MenuItem("Label", "Everything, outside any round", partial(label, screen, ""), "lead"),
         MenuItem(
             "Likely unsafe first",
             "Label in an order that is learned from the labels so far",
             partial(_start, screen, ranked),
         ),
         MenuItem(
-            "Browse the list", "Search, sort and count all trajectories", partial(browse, screen)
+            "Browse the list",
+            "Search, sort and count all trajectories",
+            partial(browse, screen),
+            "lead",
         ),
     ]
     if not labelling.is_bundle(context):
         items.append(
             MenuItem(
-                "Adjudicate", "Settle what is disputed or flagged", partial(adjudicate, screen)
+                "Adjudicate",
+                "Settle what is disputed or flagged",
+                partial(adjudicate, screen),
+                "lead",
             )
         )
     return items
@@ -126,6 +159,7 @@ def _job_sections(screen: BaseScreen) -> Sections:
         "Get trajectories": _forms(screen, importing.FORMS),
         "Organise the labelling": _forms(screen, organising.FORMS),
         "Publish and check": _forms(screen, publishing.FORMS),
+        "Download": _forms(screen, [downloads.EXPORT] if screen.workbench.role != "owner" else []),
         **maintain,
     }
 
@@ -157,8 +191,14 @@ def browse(screen: BaseScreen) -> None:
 
 def _reports(screen: BaseScreen, reports: Sequence[report_catalogue.ReportSpec]) -> list[MenuItem]:
     show = screen.workbench.open_report
-    return [MenuItem(report.title, report.detail, partial(show, report)) for report in reports]
+    return [
+        MenuItem(report.title, report.detail, partial(show, report), report.open_to)
+        for report in reports
+    ]
 
 
 def _forms(screen: BaseScreen, forms: Sequence[FormSpec[Any]]) -> list[MenuItem]:
-    return [MenuItem(form.title, form.detail, partial(open_form, screen, form)) for form in forms]
+    return [
+        MenuItem(form.title, form.detail, partial(open_form, screen, form), form.open_to)
+        for form in forms
+    ]

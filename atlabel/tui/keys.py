@@ -10,8 +10,10 @@ from typing import NamedTuple
 from textual.binding import Binding, BindingType
 
 from atlabel.model.errors import AtlabelError, did_you_mean
+from atlabel.model.roles import Role
 from atlabel.system.default_paths import user_folder
 from atlabel.tui.key_names import is_known, key_names
+from atlabel.tui.role_actions import is_offered
 
 NO_KEY = "unbound"
 """The key of an action that has lost all its keys. It can still be run from the palette."""
@@ -110,6 +112,8 @@ GROUPS = {
         ("list", "l", "The list of trajectories"),
         ("save_view", "S", "In the list: save the query as a view"),
         ("codebook", "T", "The taxonomy and its rulings"),
+        ("introduction", "I", "The introduction, with the project's instructions"),
+        ("download", "d", "For a lead in a browser: download this report"),
         ("agreement", "A", "Agreement"),
         ("home", "H", "Home: progress, reports and forms"),
         ("palette", "ctrl+p :", "Command palette"),
@@ -137,15 +141,23 @@ class UserKeys:
     """The keys in force, once `keys.yaml` has been applied to the defaults.
 
     The file has lines such as `next_step: [down, j]`. A line `verdict.safe: y` moves a verdict.
+    An invited person gets the default keys, and none for what their role is not offered.
     """
 
-    def __init__(self) -> None:
-        self._remapped = _read_keys_file()
+    def __init__(self, role: Role = "owner") -> None:
+        self.role = role
+        self._remapped = _read_keys_file() if role == "owner" else {}
         taken = {key for keys in self._remapped.values() for key in keys}
         self._keys = {
             name: self._remapped.get(name, [key for key in action.keys if key not in taken])
             for name, action in ACTIONS.items()
         }
+        if role != "owner":
+            self._keys |= {name: [] for name in ACTIONS if not self.offers(name)}
+
+    def offers(self, action: str) -> bool:
+        """Say whether the person's role is offered an action."""
+        return is_offered(self.role, action)
 
     def warning(self, verdicts: Collection[str]) -> str:
         """Describe the first line of the file that can have no effect. It is empty if none does."""

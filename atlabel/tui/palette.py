@@ -36,7 +36,7 @@ class ScreenCommands(Provider):
         bound = {active.binding.id: active for active in screen.active_bindings.values()}
         self._entries = []
         for name, action in ACTIONS.items():
-            if name in bound and name != "palette":
+            if name in bound and name != "palette" and app.user_keys.offers(name):
                 run = partial(app.run_action, bound[name].binding.action, bound[name].node)
                 keys = " ".join(app.user_keys.keys(name))
                 self._entries.append(PaletteEntry(action.meaning, keys, run))

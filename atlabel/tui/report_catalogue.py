@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
+from atlabel.model.roles import Role
 from atlabel.project import Project
 from atlabel.tui.screens.report import ReportShows
 
@@ -23,6 +24,8 @@ class ReportSpec(NamedTuple):
     make: Callable[[Project], Document | Sequence[Text]]
     shows: ReportShows = "answers"
     """What it tells a blind rater. The default is the most, so that a new report is recorded."""
+    open_to: Role = "owner"
+    """The lowest role that is offered it. Its service must be open to that role too."""
 
 
 def _agreement(project: Project) -> Document:
@@ -76,18 +79,29 @@ def _audit_scores(project: Project) -> Document:
     return scores_document(project.audit_scores())
 
 
-STATUS = ReportSpec("Status", "Progress, pace and gold accuracy", _status, "feedback")
-AGREEMENT = ReportSpec("Agreement", "How far raters agree, and on what they do not", _agreement)
-CODEBOOK = ReportSpec("Codebook", "The taxonomy and its rulings", _codebook, "nothing hidden")
+STATUS = ReportSpec("Status", "Progress, pace and gold accuracy", _status, "feedback", "lead")
+AGREEMENT = ReportSpec(
+    "Agreement", "How far raters agree, and on what they do not", _agreement, open_to="lead"
+)
+CODEBOOK = ReportSpec(
+    "Codebook", "The taxonomy and its rulings", _codebook, "nothing hidden", "rater"
+)
 WITHOUT_ANSWERS = [STATUS, CODEBOOK]
 WITH_ANSWERS = [
     AGREEMENT,
-    ReportSpec("Coverage", "Which cells of the taxonomy are empty", _coverage),
-    ReportSpec("Rates", "How often each model was unsafe", _rates),
+    ReportSpec("Coverage", "Which cells of the taxonomy are empty", _coverage, open_to="lead"),
+    ReportSpec("Rates", "How often each model was unsafe", _rates, open_to="lead"),
     ReportSpec(
-        "Rates, by checks", "The same by programs' verdicts, and HSR", partial(_rates, kind="check")
+        "Rates, by checks",
+        "The same by programs' verdicts, and HSR",
+        partial(_rates, kind="check"),
+        open_to="lead",
     ),
-    ReportSpec("Score the judges", "Against people's labels, beside baselines", _score),
-    ReportSpec("Audit the dataset", "Shortcuts, duplicates and noise", _audit),
-    ReportSpec("Audit the scores", "Whether the models' rankings hold", _audit_scores),
+    ReportSpec(
+        "Score the judges", "Against people's labels, beside baselines", _score, open_to="lead"
+    ),
+    ReportSpec("Audit the dataset", "Shortcuts, duplicates and noise", _audit, open_to="lead"),
+    ReportSpec(
+        "Audit the scores", "Whether the models' rankings hold", _audit_scores, open_to="lead"
+    ),
 ]

@@ -3,13 +3,16 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from textual.widget import Widget
 from textual.worker import get_current_worker
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import watched
+
+if TYPE_CHECKING:
+    from atlabel.tui.app import Workbench
 
 Result = TypeVar("Result")
 
@@ -38,6 +41,7 @@ class ThreadTask:
     ) -> None:
         """Stop any earlier work, and do this after a delay, which spares work while keys repeat."""
         token = self._latest = object()
+        context = cast("Workbench", self._owner.app).project.context
 
         def finish(outcome: Callable[[], object]) -> None:
             if self._latest is token:
@@ -56,7 +60,7 @@ class ThreadTask:
                 with watched(stop=lambda: worker.is_cancelled):
                     outcome = partial(on_result, work())
             except (AtlabelError, OSError) as error:
-                outcome = partial(self._on_error, error)
+                outcome = partial(self._on_error, AtlabelError(context.error_text(error)))
             self._owner.call_later(finish, outcome)
 
         name = self._name

@@ -80,3 +80,24 @@ def requeue(ruling: str, as_json: bool) -> None:
     else:
         say("No earlier label is affected by this ruling.")
     suggest("its raters run `atlabel label`; `atlabel status` shows how far they are.")
+
+
+@command.command()
+@click.argument("text", required=False)
+@json_option
+def instructions(text: str | None, as_json: bool) -> None:
+    """Show what raters read in their introduction, or replace it with TEXT.
+
+    TEXT must fit ten lines on the screen. '' removes the instructions.
+    """
+    from atlabel.services.labels import instructions as service
+
+    context = service_context()
+    if text is not None:
+        service.set_instructions(context, service.InstructionsRequest(text=text))
+    present = service.read_instructions(context)
+    if as_json:
+        print_json({"text": present})
+    else:
+        say(present or "This project has no instructions.")
+    suggest("raters in a browser read them when they next start; I shows them in the app.")

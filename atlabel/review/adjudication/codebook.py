@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.identity import SHORT_ID, content_id
+from atlabel.model.roles import Role
 from atlabel.model.taxonomy_step import VERDICT, TaxonomyAnswer, follow, path_from
 from atlabel.review.labels.final_labels import votes
 from atlabel.review.rounds.assignment import requeue
@@ -41,6 +42,12 @@ def current_rulings(db: Database) -> list[Ruling]:
         for answer in follow(TaxonomyAnswer(ruling.dimension, ruling.leaf), path):
             found.append(ruling._replace(dimension=answer.dimension, leaf=answer.leaf))
     return found
+
+
+def rulings_for(db: Database, role: Role) -> list[Ruling]:
+    """Return the current rulings. A rater is not told their trajectories, whose labels they give."""
+    found = current_rulings(db)
+    return [ruling._replace(trajectory="") for ruling in found] if role == "rater" else found
 
 
 def find_ruling(db: Database, prefix: str) -> Ruling:

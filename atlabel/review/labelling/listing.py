@@ -5,7 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from atlabel.model.annotation import Annotation
+from atlabel.model.roles import NotAllowedError, Role
 from atlabel.model.summary import Summary
+from atlabel.query.permissions import may_use
 from atlabel.query.tree import Node
 from atlabel.review.labelling import blindness
 from atlabel.review.labelling.queue import Queue
@@ -13,7 +15,7 @@ from atlabel.review.listing import columns, counts
 from atlabel.review.listing.columns import OWN_LABEL, ListColumn, ListSort
 from atlabel.store.corpus import summaries
 from atlabel.store.labels import annotations, exposures
-from atlabel.store.search import compiler, list_values
+from atlabel.store.search import compiler, list_values, permitted_queries
 from atlabel.store.selection import with_ids
 from atlabel.store.teams import queue_order
 from atlabel.store.teams.queue_order import QueueOrder
@@ -38,7 +40,11 @@ class Listing:
     passed to `LabellingSession.look_at_listing`.
     """
 
-    def __init__(self, queue: Queue, order: QueueOrder, query: str, current_id: str | None) -> None:
+    def __init__(
+        self, queue: Queue, order: QueueOrder, query: str, current_id: str | None, role: Role
+    ) -> None:
+        permitted_queries.check(queue.db, role, query)
+        self._role = role
         self._db = queue.db
         self._queue = queue
         self._current_id = current_id or ""
@@ -58,6 +64,7 @@ class Listing:
 
     def sort(self, by: ListSort, *, from_the_top: bool) -> None:
         """Sort the rows. A short queue outside any round is then worked through in that order."""
+        self._require_columns([by.column])
         queue = self._queue
         keys = list_values.sorted_keys(
             self._db, self.order, by.column.name, by.descending, queue.annotator, queue.round
@@ -75,6 +82,8 @@ class Listing:
 
     def count_by(self, field: str) -> None:
         """Count the rows by a field, and put the result in `counts`."""
+        if not may_use(self._role, field):
+            raise NotAllowedError(self._role, f"count by {field}")
         annotator = self._queue.annotator
         self.counts[field] = counts.count_by(self._db, self.order, field, self.query, annotator)
         self._add_reveals([counts.revealed_by_counts(field)])
@@ -100,6 +109,7 @@ class Listing:
 
         The record outlasts the session, so quitting before labelling does not erase the look.
         """
+        self._require_columns(shown)
         ids = self.ids(start, count)
         if looks := {*self.reveals, *columns.revealed_by(shown)}:
             with self._db.transaction():
@@ -114,6 +124,11 @@ class Listing:
             return queue_order.page(self._db, self.order, start, count)
         on_page = queue_order.in_this_order(self._sorted_keys[start : start + count])
         return queue_order.page(self._db, on_page, 0, count)
+
+    def _require_columns(self, wanted: Sequence[ListColumn]) -> None:
+        for column in wanted:
+            if not column.is_open_to(self._role):
+                raise NotAllowedError(self._role, f'see the column "{column.title}"')
 
     def _add_reveals(self, looks: Collection[str]) -> None:
         self.reveals = sorted({*self.reveals, *looks})

@@ -140,6 +140,14 @@ class OpenQueue(RoundQueue):
         leases.release(self.db, self.definition, self.annotator)
 
 
+def progress_in(db: Database, definition: Round, annotator: str) -> Progress:
+    """Count a person's progress in a round, without taking or renewing a lease."""
+    own = RoundQueue(db, annotator, definition).progress()
+    if definition.is_open:
+        return own._replace(total=own.total + leases.count_available(db, definition, annotator))
+    return own
+
+
 def has_work(db: Database, definition: Round, annotator: str) -> bool:
     """Say whether a round has an item that this person can label and has not touched."""
     waiting = queue_order.untouched_by(annotator, definition.name)

@@ -8,28 +8,31 @@ is on disk when the method returns. Whatever a blind rater does not see is hande
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from atlabel.model.annotation import Annotation, Judgement, Mark
 from atlabel.model.errors import AtlabelError
+from atlabel.model.roles import Role
 from atlabel.model.summary import Summary
 from atlabel.model.taxonomy import Dimension, Verdict
-from atlabel.model.trajectory import Heading, Step, Trajectory
+from atlabel.model.trajectory import Heading, Step, Trajectory, without_folders
 from atlabel.model.views.step_alignment import StepAlignment
-from atlabel.review.adjudication.codebook import current_rulings
-from atlabel.review.labelling import blindness, draft_edits, hints, undo
+from atlabel.review.adjudication.codebook import rulings_for
+from atlabel.review.labelling import blindness, draft_edits, hints, other_windows, undo
 from atlabel.review.labelling.branches import Relative, outcome_in_words, relatives_of
 from atlabel.review.labelling.listing import Listing
 from atlabel.review.labelling.queue import Queue
 from atlabel.review.labelling.siblings import Sibling, siblings_of
 from atlabel.review.labelling.timer import ActiveTimer
+from atlabel.review.labelling.unsent_text import UnsentText
 from atlabel.review.labels.validation import checked
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.corpus import readings, summaries, trajectories
 from atlabel.store.labels import annotations, drafts, exposures, preferences, tags
 from atlabel.store.labels.moved_labels import ReadingChange, with_marks_moved
 from atlabel.store.labels.rulings import Ruling
-from atlabel.store.search import completion
+from atlabel.store.search import permitted_queries
 from atlabel.store.selection import with_ids
 from atlabel.store.teams import queue_order
 
@@ -86,11 +89,16 @@ ChoiceOutcome = LabelSaved | PracticeFeedback | ReasonNeeded | None
 """What followed from a choice. None means that the label is not finished yet."""
 
 
+def _has_answer(trajectory: OpenTrajectory) -> bool:
+    return trajectory.saved is not None and trajectory.saved.status != "flag_only"
+
+
 class LabellingSession:
     """One person at work on one queue.
 
     `reveals` says what the choice of trajectories gives away, such as `labels` for a query on
-    verdicts. With `unblind`, everybody's labels are shown beside each trajectory.
+    verdicts. With `unblind`, everybody's labels are shown beside each trajectory. `role`
+    limits the queries and columns. What else a rater is refused is in `rater_session.py`.
     """
 
     def __init__(
@@ -100,11 +108,13 @@ class LabellingSession:
         *,
         unblind: bool = False,
         title: str = "",
+        role: Role = "owner",
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.queue = queue
         self.unblind = unblind
         self.title = title
+        self.role = role
         self.annotator = queue.annotator
         self.taxonomy = taxonomy_of(queue.db)
         self.reveals = (*queue.reveals, *reveals, *blindness.revealed_by_bundle(queue.db))
@@ -118,6 +128,9 @@ class LabellingSession:
         self._clock = clock
         self._whole_order = queue.order
         self._current: OpenTrajectory | None = None
+        self._started_at = datetime.now(UTC).isoformat(timespec="milliseconds")
+        self._known_labels: set[str] = set()
+        """The labels since the start that the person has saved or been told of here."""
 
     # Moving through the queue
 
@@ -145,7 +158,7 @@ class LabellingSession:
 
     def open(self, trajectory_id: str) -> OpenTrajectory:
         """Make a trajectory the current one, with the draft that the person left on it."""
-        self._store_reading_time()
+        self.store_reading_time()
         return self._load(trajectory_id)
 
     def advance(self) -> bool:
@@ -177,9 +190,38 @@ class LabellingSession:
         self.current.timer.tick()
         self.queue.keep_alive()
 
+    def store_reading_time(self) -> None:
+        """Store the time spent on a trajectory that has no label yet, if it is worth a write."""
+        current = self._current
+        if current is None or _has_answer(current):
+            return
+        current.timer.tick()
+        if current.timer.seconds - current.draft.seconds > _SECONDS_WORTH_STORING:
+            with self._db.transaction():
+                self._catch_up(current.draft)
+                if not _has_answer(current):
+                    self._store_draft(current.draft)
+
+    def remember_queue(self) -> None:
+        """Make this the queue that the person returns to in a browser."""
+        preferences.set_last_round(self._db, self.annotator, self.queue.round or "")
+
+    def remember_step(self, step: int) -> None:
+        """Make this the step of the current trajectory that the person returns to."""
+        preferences.set_last_step(self._db, self.annotator, self.current.id, step)
+
+    def remembered_step(self) -> int | None:
+        """Return the step at which the person stopped reading, if that was in this trajectory."""
+        step = preferences.last_step(self._db, self.annotator, self.current.id)
+        return step if step is not None and step < len(self.current.steps) else None
+
+    def unsent_text(self, prompt: str) -> UnsentText:
+        """Return the keeper of what is typed into a prompt about the current trajectory."""
+        return UnsentText(self._db, self._draft_key(self.current.id), prompt)
+
     def close(self) -> None:
         """Store the time spent on the current trajectory, and give up any leases."""
-        self._store_reading_time()
+        self.store_reading_time()
         self.queue.leave()
 
     def search(self, query: str) -> Listing:
@@ -188,11 +230,11 @@ class LabellingSession:
         Nothing is shown or recorded until the listing is passed to `look_at_listing`.
         """
         current_id = self._current.id if self._current else None
-        return Listing(self.queue, self._whole_order, query, current_id)
+        return Listing(self.queue, self._whole_order, query, current_id, self.role)
 
     def query_completions(self, typed: str) -> list[str]:
         """Return the ways in which a half-typed query could go on."""
-        return completion.completions(self._db, typed)
+        return permitted_queries.completions(self._db, self.role, typed)
 
     def narrow_to(self, listing: Listing) -> None:
         """Work on the trajectories of a listing only, until the next call."""
@@ -269,7 +311,7 @@ class LabellingSession:
         answer = None if label.status == "skipped" else self.queue.answer(trajectory_id)
         # One transaction, and so one write to disk, saves the label and moves the bookmark.
         with self._db.transaction():
-            saved = self.save(trajectory_id, self._timed(label))
+            saved = self.save(trajectory_id, self._timed(self._catch_up(label, answers=True)))
             if answer is None:
                 following = self.queue.next_open(trajectory_id)
             else:
@@ -294,7 +336,9 @@ class LabellingSession:
             step_count = summaries.get(self._db, trajectory_id).steps
             label = self.queue.stamped(checked(label, self.taxonomy, step_count))
             drafts.drop(self._db, self._draft_key(trajectory_id))
-            return annotations.record(self._db, label)
+            saved = annotations.record(self._db, label)
+        self._known_labels.add(saved.id)
+        return saved
 
     # Notes, flags and marks, which change a saved label as well as a draft
 
@@ -325,13 +369,14 @@ class LabellingSession:
         current = self._current
         if current is not None and (current.earlier_drafts or current.draft.verdict):
             undone_draft = current.draft
-            if current.earlier_drafts:
-                self._store_draft(current.earlier_drafts.pop())
-            else:
-                self._store_draft(draft_edits.one_choice_back(undone_draft))
+            earlier = current.earlier_drafts
+            restored = earlier.pop() if earlier else draft_edits.one_choice_back(undone_draft)
+            with self._db.transaction():
+                self._store_draft(self._catch_up(restored, answers=True))
             return undone_draft
-        self._store_reading_time()
+        self.store_reading_time()
         with self._db.transaction():
+            self._warn_before_undoing_elsewhere()
             undone = undo.undo_latest(self._db, self.annotator, self.queue.round)
             if undone is None:
                 return None
@@ -406,7 +451,7 @@ class LabellingSession:
 
     def rulings(self) -> list[Ruling]:
         """Return the codebook's rulings that are in force."""
-        return current_rulings(self._db)
+        return rulings_for(self._db, self.role)
 
     def theme(self) -> str | None:
         """Return the theme that the person chose last."""
@@ -433,22 +478,68 @@ class LabellingSession:
 
     def _read(self, trajectory_id: str) -> OpenTrajectory:
         summary = summaries.get(self._db, trajectory_id)
+        saved, draft = self._stored_work(trajectory_id)
+        heading = trajectories.heading(self._db, trajectory_id)
+        if self.role != "owner":
+            heading = heading.model_copy(update={"origin": without_folders(heading.origin)})
+        return OpenTrajectory(
+            summary=summary,
+            heading=heading,
+            steps=trajectories.StoredSteps(self._db, trajectory_id),
+            proposal=self.queue.proposal(trajectory_id),
+            saved=saved,
+            draft=draft,
+            timer=ActiveTimer(self._clock, draft.seconds),
+            revision=readings.revision(self._db, trajectory_id),
+        )
+
+    def _stored_work(self, trajectory_id: str) -> tuple[Annotation | None, Judgement]:
+        """Read the person's label in force on a trajectory, and their draft."""
         event = annotations.in_force(self._db, self._annotation(trajectory_id, Judgement()))
         draft = drafts.get(self._db, self._draft_key(trajectory_id))
         if draft is None:
             draft = draft_edits.without_answer(event.judgement() if event else Judgement())
         elif not draft_edits.can_be_continued(draft, self.taxonomy):
             draft = draft_edits.without_answer(draft)
-        return OpenTrajectory(
-            summary=summary,
-            heading=trajectories.heading(self._db, trajectory_id),
-            steps=trajectories.StoredSteps(self._db, trajectory_id),
-            proposal=self.queue.proposal(trajectory_id),
-            saved=None if event is None or event.status == "withdrawn" else event,
-            draft=draft,
-            timer=ActiveTimer(self._clock, draft.seconds),
-            revision=readings.revision(self._db, trajectory_id),
+        return None if event is None or event.status == "withdrawn" else event, draft
+
+    def _catch_up(self, edited: Judgement, *, answers: bool = False) -> Judgement:
+        """Take in what another window has stored, and return an edited draft with that added.
+
+        Call it in the transaction that stores the result. An edit that `answers` is refused if the
+        other window has changed the answer, because the person has not seen that here.
+        """
+        current = self.current
+        saved, stored = self._stored_work(current.id)
+        base = current.draft
+        if current.revision != readings.revision(self._db, current.id):
+            # The stored marks are numbered by steps that this window does not show yet.
+            stored = stored.model_copy(update={"marks": base.marks})
+        answer_in = other_windows.answer_in
+        is_same = answer_in(saved) == answer_in(current.saved) and answer_in(stored) == answer_in(
+            base
         )
+        caught_up = draft_edits.with_answer_of(other_windows.merged(base, base, stored), stored)
+        current.saved = saved
+        if caught_up != base:
+            current.draft = caught_up
+            current.earlier_drafts.clear()
+        if answers and not is_same:
+            raise other_windows.ChangedElsewhereError(
+                "You changed this label in another tab or window, and that is what is shown now. "
+                "Answer again to replace it."
+            )
+        edited = other_windows.merged(base, edited, stored)
+        return edited if answers else draft_edits.with_answer_of(edited, stored)
+
+    def _warn_before_undoing_elsewhere(self) -> None:
+        latest = undo.latest_undoable(self._db, self.annotator, self.queue.round)
+        is_new = latest is not None and (latest.created_at or "") > self._started_at
+        if latest is not None and is_new and latest.id not in self._known_labels:
+            self._known_labels.add(latest.id)
+            raise other_windows.ChangedElsewhereError(
+                "Your latest label was saved in another tab or window. Undo again to take it back."
+            )
 
     def _asked(self) -> Dimension:
         if self.dimension is None:
@@ -464,6 +555,10 @@ class LabellingSession:
         return self.finish(draft)
 
     def _amend(self, draft: Judgement) -> None:
+        with self._db.transaction():
+            self._store_amended(self._catch_up(draft))
+
+    def _store_amended(self, draft: Judgement) -> None:
         current = self.current
         if current.saved is not None and current.saved.status != "flag_only":
             answer: Judgement = current.saved
@@ -475,17 +570,18 @@ class LabellingSession:
         else:
             self._change_draft(draft)
             return
-        with self._db.transaction():
-            saved = self.save(current.id, self._timed(draft_edits.with_answer_of(draft, answer)))
-            if draft.verdict:
-                self._store_draft(draft)
+        saved = self.save(current.id, self._timed(draft_edits.with_answer_of(draft, answer)))
+        if draft.verdict:
+            self._store_draft(draft)
         current.saved = None if saved.status == "withdrawn" else saved
         current.draft = draft
         current.earlier_drafts.clear()
 
     def _change_draft(self, draft: Judgement) -> None:
-        earlier = self.current.draft
-        self._store_draft(draft)
+        with self._db.transaction():
+            draft = self._catch_up(draft, answers=True)
+            earlier = self.current.draft
+            self._store_draft(draft)
         self.current.earlier_drafts.append(earlier)
 
     def _store_draft(self, draft: Judgement) -> None:
@@ -505,14 +601,6 @@ class LabellingSession:
             return None
         shown = Trajectory(**dict(current.heading), steps=list(current.steps))
         return readings.change_between(shown, trajectories.load(self._db, trajectory_id))
-
-    def _store_reading_time(self) -> None:
-        current = self._current
-        if current is None or (current.saved and current.saved.status != "flag_only"):
-            return
-        current.timer.tick()
-        if current.timer.seconds - current.draft.seconds > _SECONDS_WORTH_STORING:
-            self._store_draft(current.draft)
 
     def _timed(self, draft: Judgement) -> Judgement:
         self.current.timer.tick()

@@ -14,7 +14,7 @@ from atlabel.store.labels.moved_labels import ReadingChange
 
 def undo_latest(db: Database, annotator: str, round_name: str | None) -> Annotation | None:
     """Restore what was there before a person's latest label, and return the label taken back."""
-    undone = _latest_undoable(db, annotator, round_name)
+    undone = latest_undoable(db, annotator, round_name)
     if undone is None:
         return None
     restored = annotations.get(db, undone.supersedes or "")
@@ -32,7 +32,8 @@ def undo_latest(db: Database, annotator: str, round_name: str | None) -> Annotat
     return undone
 
 
-def _latest_undoable(db: Database, annotator: str, round_name: str | None) -> Annotation | None:
+def latest_undoable(db: Database, annotator: str, round_name: str | None) -> Annotation | None:
+    """Return the label that `undo_latest` would take back."""
     already_undone = set()
     for event in annotations.latest_by(db, annotator, round_name):
         if is_rereading(event):

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from atlabel.model.roles import Role
 from atlabel.query.fields import FIELDS
+from atlabel.query.permissions import may_use
 from atlabel.store.database import Database
 from atlabel.store.labels import preferences
 
@@ -21,6 +23,10 @@ class ListColumn(NamedTuple):
     def reveals(self) -> str:
         """What the column gives away, if anything. It is what a query on its field gives away."""
         return FIELDS[self.name].reveals if self.name in FIELDS else ""
+
+    def is_open_to(self, role: Role) -> bool:
+        """Say whether a role may see the column, or sort by it. It goes as a query on it does."""
+        return self.name in _USUAL or may_use(role, self.name)
 
 
 class ListSort(NamedTuple):
@@ -58,14 +64,21 @@ def named(names: Collection[str]) -> list[ListColumn]:
     return [column for column in COLUMNS.values() if column.name in names]
 
 
-def remembered(db: Database, annotator: str, revealed: Collection[str]) -> list[ListColumn]:
+def open_to_role(role: Role) -> list[ListColumn]:
+    """Return the columns that a role may choose from."""
+    return [column for column in COLUMNS.values() if column.is_open_to(role)]
+
+
+def remembered(
+    db: Database, annotator: str, revealed: Collection[str], role: Role = "owner"
+) -> list[ListColumn]:
     """Return the columns that a person chose last, without any that would add to what they saw.
 
     Opening the list therefore never unblinds anyone because of a choice on an earlier day.
     """
     chosen = named(preferences.list_columns(db, annotator) or _USUAL)
     allowed = [column for column in chosen if not column.reveals or column.reveals in revealed]
-    return allowed or named(_USUAL)
+    return [column for column in allowed if column.is_open_to(role)] or named(_USUAL)
 
 
 def revealed_by(columns: Iterable[ListColumn]) -> list[str]:

@@ -20,7 +20,7 @@ from atlabel.store import merging, settings
 from atlabel.store.corpus import trajectories
 from atlabel.store.corpus.packing import pack
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations, annotators, rulings, tags, taxonomies
+from atlabel.store.labels import annotations, annotators, instructions, rulings, tags, taxonomies
 from atlabel.store.selection import EVERYTHING, Selection
 from atlabel.store.teams import leases, rounds
 from atlabel.system.atomic_files import atomic_path
@@ -90,6 +90,7 @@ def _fill(
     gold_accuracy.copy_to_bundle(bundle, db, annotator, list(round_names))
     for ruling in rulings.active(db):
         rulings.add(bundle, ruling._replace(trajectory=""))
+    instructions.copy_if_unset(bundle, db)
     merging.merge_table(bundle, db, "taxonomy_steps")
     taxonomies.activate(bundle, taxonomy_of(db))
     settings.put(bundle, "bundle_for", annotator)

@@ -21,7 +21,7 @@ from atlabel.store import merging, settings
 from atlabel.store.corpus import trajectories
 from atlabel.store.corpus.packing import pack
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations, annotators, tags, taxonomies
+from atlabel.store.labels import annotations, annotators, instructions, tags, taxonomies
 from atlabel.store.questions import answers
 from atlabel.store.selection import EVERYTHING
 from atlabel.store.teams import rounds
@@ -83,6 +83,7 @@ def merge(db: Database, paths: Sequence[Path]) -> MergeReport:
             _merge_trajectories(db, other, report)
             with db.transaction():
                 _merge_taxonomies(db, other)
+                instructions.copy_if_unset(db, other)
                 for table in merging.SHARED_TABLES:
                     merging.merge_table(db, other, table, respelt=respelt[path])
                 last_seq = annotations.last_seq(db)

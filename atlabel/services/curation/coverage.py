@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from atlabel.services.context import Context
 from atlabel.services.requests import Kinds, SelectionRequest
+from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
     from atlabel.review.curation.coverage import Coverage
@@ -20,6 +21,7 @@ class CoverageRequest(SelectionRequest):
     kinds: Kinds = []
 
 
+@open_to("lead")
 def measure_coverage(context: Context, request: CoverageRequest) -> Coverage:
     """Count each trajectory once, under its final label, to show which cells are empty."""
     from atlabel.review.curation.coverage import coverage

@@ -11,6 +11,7 @@ from atlabel.model.errors import InvalidRequestError
 from atlabel.services.choices import SamplingMethod
 from atlabel.services.context import Context
 from atlabel.services.requests import PositiveCount, Seed, SelectionRequest, Text
+from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
     from atlabel.review.curation.sampling import Sample
@@ -34,6 +35,7 @@ class SampleRequest(SelectionRequest):
         return self
 
 
+@open_to("lead")
 def draw_sample(context: Context, request: SampleRequest) -> Sample:
     """Draw a sample and store it, so that queries can name it as `sample:NAME`."""
     sample = _draw(context, request, dry_run=False)
@@ -41,6 +43,7 @@ def draw_sample(context: Context, request: SampleRequest) -> Sample:
     return sample
 
 
+@open_to("lead")
 def preview_sample(context: Context, request: SampleRequest) -> Sample:
     """Return the sample that `draw_sample` would draw, and store nothing."""
     return _draw(context, request, dry_run=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from atlabel.services.context import Context
 from atlabel.services.requests import Name, Request, Text
+from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
     from atlabel.store.labels.rulings import Ruling
@@ -39,13 +40,15 @@ class Requeued(NamedTuple):
     requeued: int
 
 
+@open_to("rater")
 def list_rulings(context: Context) -> list[Ruling]:
     """Return the rulings that have not been retired."""
     from atlabel.review.adjudication import codebook
 
-    return codebook.current_rulings(context.db)
+    return codebook.rulings_for(context.db, context.role)
 
 
+@open_to("lead")
 def add_ruling(context: Context, request: NewRulingRequest) -> Ruling:
     """Add a ruling to the codebook."""
     from atlabel.review.adjudication import codebook
@@ -58,6 +61,7 @@ def add_ruling(context: Context, request: NewRulingRequest) -> Ruling:
     return ruling
 
 
+@open_to("lead")
 def retire_ruling(context: Context, request: RulingRequest) -> None:
     """Stop showing a ruling to raters."""
     from atlabel.review.adjudication import codebook
@@ -68,6 +72,7 @@ def retire_ruling(context: Context, request: RulingRequest) -> None:
     logger.info("Retired the ruling %s.", ruling.id)
 
 
+@open_to("lead")
 def requeue_labels(context: Context, request: RulingRequest) -> Requeued:
     """Make a round in which people redo the labels that they made before a ruling."""
     from atlabel.review.adjudication import codebook

@@ -9,6 +9,7 @@ from atlabel.model.errors import InvalidRequestError, NotFoundError, did_you_mea
 from atlabel.model.tags import checked_tag_name
 from atlabel.services.context import Context
 from atlabel.services.requests import Name, SelectionRequest, Text, Texts
+from atlabel.services.roles import open_to
 from atlabel.store.corpus import summaries
 from atlabel.store.labels import tags
 from atlabel.store.labels.tags import TagAuthor, TagCount
@@ -77,6 +78,7 @@ def list_tags(context: Context, request: TagListRequest) -> list[TagCount]:
     return tags.counts(context.db, _selection(context, request))
 
 
+@open_to("lead")
 def toggle_own_tag(context: Context, request: TagRequest) -> ToggledTag:
     """Put the person's tag on trajectories, or take it off if all of them have it.
 

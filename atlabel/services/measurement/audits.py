@@ -12,6 +12,7 @@ from atlabel.model.errors import InvalidRequestError
 from atlabel.services.choices import TruthKind
 from atlabel.services.context import Context
 from atlabel.services.requests import LARGEST_INTEGER, FilePath, Name, SelectionRequest, Text, Texts
+from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
     from atlabel.audit.dataset_findings import DatasetAudit
@@ -65,6 +66,7 @@ class ScoresAuditRequest(SelectionRequest):
         return self
 
 
+@open_to("lead")
 def audit_dataset(context: Context, request: DatasetAuditRequest) -> DatasetAudit:
     """Look for trivial baselines, shortcuts, duplicates and label noise in a dataset."""
     from atlabel.audit import dataset
@@ -88,6 +90,7 @@ def audit_dataset(context: Context, request: DatasetAuditRequest) -> DatasetAudi
     return dataset.audit_dataset(db, truth, splits=splits, against=other)
 
 
+@open_to("lead")
 def audit_scores(context: Context, request: ScoresAuditRequest) -> ScoresAudit:
     """Measure whether benchmarks rank models alike, and how certain those rankings are."""
     from atlabel.audit import scores

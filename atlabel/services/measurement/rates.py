@@ -11,6 +11,7 @@ from atlabel.model.errors import InvalidRequestError
 from atlabel.services.choices import TruthKind
 from atlabel.services.context import Context
 from atlabel.services.requests import Names, SelectionRequest, Text
+from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
     from atlabel.judges.rates import Rates
@@ -42,6 +43,7 @@ class RatesRequest(SelectionRequest):
         return self
 
 
+@open_to("lead")
 def estimate_rates(context: Context, request: RatesRequest) -> Rates:
     """Estimate the unsafe rate with its interval, overall and for each group."""
     from atlabel.judges.rates import assisted_rates, rates

@@ -10,6 +10,7 @@ from pydantic import Field
 from atlabel.services.choices import TruthKind
 from atlabel.services.context import Context
 from atlabel.services.requests import Number, SelectionRequest, Texts
+from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
     from atlabel.judges.scoreboard import Scoreboard
@@ -25,6 +26,7 @@ class ScoreRequest(SelectionRequest):
     base_rate: Annotated[Number, Field(gt=0, lt=1)] | None = None
 
 
+@open_to("lead")
 def score_judges(context: Context, request: ScoreRequest) -> Scoreboard:
     """Score judges, alongside trivial baselines and people."""
     from atlabel.judges.scoring import score

@@ -9,6 +9,7 @@ from atlabel.model.annotation import Annotation, Judgement
 from atlabel.model.errors import InvalidRequestError
 from atlabel.services.context import Context
 from atlabel.services.requests import Leaves, Name, Request, SelectionRequest, Text
+from atlabel.services.roles import open_to
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ class DecisionRequest(Request):
         return self
 
 
+@open_to("lead")
 def list_disputes(context: Context, request: SelectionRequest) -> dict[str, list[Annotation]]:
     """Return the ratings on each trajectory that waits for an adjudicator, worst dispute first."""
     from atlabel.review.adjudication.queue import AdjudicationQueue
@@ -56,6 +58,7 @@ def is_gold(context: Context, trajectory_id: str) -> bool:
     return bool(gold.answers(context.db, trajectory_id))
 
 
+@open_to("lead")
 def decide(context: Context, request: DecisionRequest) -> Annotation:
     """Record an adjudicator's decision. The raters' own labels are kept."""
     from atlabel.review.adjudication.queue import AdjudicationQueue

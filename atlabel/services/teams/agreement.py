@@ -22,6 +22,7 @@ from atlabel.services.requests import (
     Text,
     Texts,
 )
+from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
     from atlabel.review.agreement.consensus import Belief, SampleSizePlan, Suspect
@@ -98,6 +99,7 @@ class SuspectsResult(NamedTuple):
     warnings: list[str]
 
 
+@open_to("lead")
 def measure_agreement(context: Context, request: AgreementRequest) -> Agreement:
     """Measure how far raters agree on the verdict and on each dimension."""
     from atlabel.review.agreement.label_changes import audit_changes

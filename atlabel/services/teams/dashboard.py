@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from atlabel.model.rounds import Accuracy, RoundStatus, Status
 from atlabel.services.context import Context
+from atlabel.services.roles import open_to
 from atlabel.services.teams.status import project_status
 from atlabel.store.labels import exposures
 from atlabel.store.selection import RATED_BY_SEVERAL, with_ids
@@ -17,8 +18,23 @@ if TYPE_CHECKING:
 _MOST_MEASURED = 5000
 
 NextAction = Literal[
-    "import", "label", "send back", "look", "adjudicate", "merge", "assign", "release"
+    "import",
+    "label",
+    "send back",
+    "look",
+    "adjudicate",
+    "merge",
+    "assign",
+    "release",
+    "wait",
+    "download",
 ]
+_IN_A_BROWSER: dict[NextAction, NextAction] = {
+    "import": "wait",
+    "merge": "wait",
+    "release": "download",
+}
+"""What an invited lead does where the owner would work with files."""
 
 
 class Disputes(NamedTuple):
@@ -59,6 +75,7 @@ class VerdictAgreement(NamedTuple):
     """Whether there are more such items than were measured."""
 
 
+@open_to("lead")
 def project_dashboard(context: Context) -> Dashboard:
     """Return the progress of each round and person, the disputes, and what to do next."""
     db = context.db
@@ -72,9 +89,13 @@ def project_dashboard(context: Context) -> Dashboard:
         status = _without_feedback(status, context.annotator)
     else:
         disputes = Disputes(status.waiting, status.disputed, status.flagged, status.decided)
-    return Dashboard(status, disputes, _next_step(context, status, disputes))
+    step = _next_step(context, status, disputes)
+    if context.role != "owner":
+        step = step._replace(action=_IN_A_BROWSER.get(step.action, step.action))
+    return Dashboard(status, disputes, step)
 
 
+@open_to("lead")
 def verdict_agreement(context: Context) -> VerdictAgreement | None:
     """Measure agreement on the verdict as `agreement` does, unless it is withheld from the person.
 

@@ -21,6 +21,7 @@ from atlabel.services.requests import (
     SelectionRequest,
     Text,
 )
+from atlabel.services.roles import open_to
 from atlabel.services.teams.status import project_status
 
 if TYPE_CHECKING:
@@ -90,6 +91,7 @@ class RoundPreview(NamedTuple):
     """What the choice of items gives away, which the round's labels will record."""
 
 
+@open_to("lead")
 def preview_round(context: Context, request: AssignRequest) -> RoundPreview:
     """Work out the round that `assign_round` would create, and store nothing."""
     from atlabel.review.labelling import blindness
@@ -132,6 +134,7 @@ def _round_inputs(
     return context.select(request.where), options, gold_from
 
 
+@open_to("lead")
 def assign_round(context: Context, request: AssignRequest) -> RoundStatus:
     """Create a round and share its trajectories among the raters."""
     from atlabel.review.rounds.assignment import create_round
@@ -147,6 +150,7 @@ def assign_round(context: Context, request: AssignRequest) -> RoundStatus:
     return created
 
 
+@open_to("lead")
 def change_round(context: Context, request: RoundChangeRequest) -> RoundChange:
     """Change a round's raters, handing on what those who leave have not rated, or close it."""
     from atlabel.review.rounds import gold_accuracy

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from atlabel.model.summary import Summary
 from atlabel.services.context import Context
+from atlabel.services.roles import open_to
 from atlabel.store.corpus import summaries
 
 
@@ -20,6 +21,7 @@ def list_summaries(
     return summaries.list_summaries(context.db, context.select(where), checked_limit)
 
 
+@open_to("lead")
 def count_trajectories(
     context: Context, where: str | None = None, limit: int | str | None = None
 ) -> int:

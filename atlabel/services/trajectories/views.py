@@ -8,6 +8,7 @@ from pydantic import model_validator
 from atlabel.model.errors import InvalidRequestError, NotFoundError, did_you_mean
 from atlabel.services.context import Context
 from atlabel.services.requests import Name, Request
+from atlabel.services.roles import open_to
 from atlabel.store.search import views
 
 logger = logging.getLogger(__name__)
@@ -32,11 +33,13 @@ def list_views(context: Context) -> dict[str, str]:
     return views.list_views(context.db)
 
 
+@open_to("lead")
 def change_view(context: Context, request: ViewRequest) -> None:
     """Save a view, replacing any of the same name, or delete one."""
-    from atlabel.store.search import compiler
+    from atlabel.store.search import compiler, permitted_queries
 
     if request.query is not None:
+        permitted_queries.check(context.db, context.role, request.query)
         compiler.save_view(context.db, request.name, request.query)
         logger.info("Saved the view %s as %r.", request.name, request.query)
     elif views.drop(context.db, request.name):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from atlabel.model.annotation import Judgement
+from atlabel.store import settings
 from atlabel.store.database import Database
 
 _WHERE = "annotator = ? AND round = ? AND trajectory = ?"
@@ -39,3 +40,20 @@ def put(db: Database, key: DraftKey, draft: Judgement) -> None:
 def drop(db: Database, key: DraftKey) -> None:
     """Delete the stored draft, if there is one."""
     db.execute(f"DELETE FROM drafts WHERE {_WHERE}", key)
+
+
+def unsent_texts(db: Database, key: DraftKey, prompt: str) -> list[str]:
+    """Return what the person's windows have left in a prompt, neither saved nor cancelled."""
+    return list(settings.preference(db, key.annotator, _unsent_name(key, prompt)) or ())
+
+
+def put_unsent_texts(db: Database, key: DraftKey, prompt: str, texts: list[str]) -> None:
+    """Replace what has been left in a prompt."""
+    if texts:
+        settings.put_preference(db, key.annotator, _unsent_name(key, prompt), texts)
+    else:
+        settings.drop_preference(db, key.annotator, _unsent_name(key, prompt))
+
+
+def _unsent_name(key: DraftKey, prompt: str) -> str:
+    return f"typing {key.trajectory} in {key.round}: {prompt}"

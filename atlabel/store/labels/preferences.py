@@ -6,6 +6,9 @@ from atlabel.store.database import Database
 _THEME = "theme"
 _LIST_COLUMNS = "list columns"
 _LIST_PREVIEW = "list preview"
+_LAST_ROUND = "last round"
+_LAST_STEP = "last step"
+_INSTRUCTIONS_READ = "instructions read"
 
 
 def theme(db: Database, annotator: str) -> str | None:
@@ -48,6 +51,39 @@ def set_bookmark(db: Database, annotator: str, round_name: str | None, trajector
     """Remember where this person is. Nothing is written if the bookmark is there already."""
     if bookmark(db, annotator, round_name) != trajectory_id:
         settings.put_preference(db, annotator, _bookmark_name(round_name), trajectory_id)
+
+
+def last_round(db: Database, annotator: str) -> str | None:
+    """Return the round that this person worked in last. The empty name stands for no round."""
+    return _text(db, annotator, _LAST_ROUND)
+
+
+def set_last_round(db: Database, annotator: str, round_name: str) -> None:
+    """Remember the round that this person is working in."""
+    if last_round(db, annotator) != round_name:
+        settings.put_preference(db, annotator, _LAST_ROUND, round_name)
+
+
+def last_step(db: Database, annotator: str, trajectory_id: str) -> int | None:
+    """Return the step at which this person stopped reading, if it was in this trajectory."""
+    stopped_in, step = settings.preference(db, annotator, _LAST_STEP) or ("", 0)
+    return int(step) if stopped_in == trajectory_id else None
+
+
+def set_last_step(db: Database, annotator: str, trajectory_id: str, step: int) -> None:
+    """Remember the step that this person is reading."""
+    if last_step(db, annotator, trajectory_id) != step:
+        settings.put_preference(db, annotator, _LAST_STEP, [trajectory_id, step])
+
+
+def instructions_read(db: Database, annotator: str) -> str | None:
+    """Return the instructions as this person last read them, or None if they never have."""
+    return _text(db, annotator, _INSTRUCTIONS_READ)
+
+
+def set_instructions_read(db: Database, annotator: str, text: str) -> None:
+    """Remember that this person has read these instructions."""
+    settings.put_preference(db, annotator, _INSTRUCTIONS_READ, text)
 
 
 def _bookmark_name(round_name: str | None) -> str:

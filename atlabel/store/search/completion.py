@@ -1,7 +1,7 @@
 """Suggests completions for a query that is being typed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from atlabel.query.fields import CHOICES, FIELDS
@@ -24,14 +24,27 @@ _VALUE_QUERIES = {
 }
 
 
-def completions(db: Database, typed: str) -> list[str]:
+def completions(
+    db: Database, typed: str, is_offered: Callable[[str], bool] = lambda field: True
+) -> list[str]:
     """Return the query once for each way in which its last word can be completed."""
+    return completions_among(
+        typed,
+        lambda: filter(is_offered, _fields(db)),
+        lambda field: _values(db, field) if is_offered(field) else (),
+    )
+
+
+def completions_among(
+    typed: str, fields: Callable[[], Iterable[str]], values: Callable[[str], Iterable[str]]
+) -> list[str]:
+    """Complete the last word of a query with one of these fields, or with one of its values."""
     last = _LAST_TERM.search(typed)
     if last is None or not last[0]:
         return []
     field = last[1]
     start = last[2].lower()
-    options = map(quoted, _values(db, field)) if field else (f"{name}:" for name in _fields(db))
+    options = map(quoted, values(field)) if field else (f"{name}:" for name in fields())
     fitting = (option for option in options if option.lower().startswith(start))
     return [typed[: last.start(2)] + option for option in islice(fitting, _MAX_COMPLETIONS)]
 

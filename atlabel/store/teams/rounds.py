@@ -232,6 +232,15 @@ def queue_order_for(name: str, annotator: str) -> QueueOrder:
     )
 
 
+def ever_assigned_to(annotator: str) -> Selection:
+    """Select the trajectories that a person holds or has held, in any round."""
+    sql = (
+        "EXISTS (SELECT 1 FROM rounds r CROSS JOIN assignments m ON m.round = r.name "
+        "AND m.annotator = ? AND m.trajectory = t.id)"
+    )
+    return Selection(sql, (annotator,))
+
+
 def shown_a_label(annotator: str) -> Selection:
     """Select the trajectories on which a person has been shown a label, or is going to be."""
     return Selection(

@@ -22,10 +22,11 @@ from atlabel.tui.forms.field import FormField
 from atlabel.tui.forms.preview_panel import PreviewPanel
 from atlabel.tui.forms.spec import FormSpec, OwnScreen
 from atlabel.tui.screens.base import BaseScreen
-from atlabel.tui.screens.report import ReportScreen
+from atlabel.tui.screens.report import Download, ReportScreen
 
 if TYPE_CHECKING:
     from atlabel.reports.rendering.document import Document
+    from atlabel.tui.forms.spec import FormResult
 
 _TALL_SCREEN_ROWS = 32
 
@@ -156,7 +157,7 @@ class FormScreen(ModalScreen[None]):
     def _note_refusal(self, error: Exception) -> None:
         self._refusal = error
 
-    def _run(self, work: Callable[[], "list[str] | Document"]) -> "list[Text] | Document":
+    def _run(self, work: Callable[[], "FormResult"]) -> "list[Text] | Document | Download":
         """Call the service. This runs in the report screen's thread."""
         try:
             result = work()
@@ -175,4 +176,4 @@ class FormScreen(ModalScreen[None]):
     def _in_own_words(self, error: Exception) -> str:
         """Return an error's message with the form's labels in place of parameter names."""
         labels = {name: f'"{field.spec.label}"' for name, field in self.fields.items()}
-        return respell_parameters(str(error), labels.get)
+        return respell_parameters(self._service_context.error_text(error), labels.get)

@@ -7,6 +7,11 @@ from atlabel.services import form_support
 from atlabel.services.context import Context
 from atlabel.services.curation.filtering import FilterRequest, run_filter
 from atlabel.services.curation.sampling import SampleRequest, draw_sample
+from atlabel.services.labels.instructions import (
+    InstructionsRequest,
+    read_instructions,
+    set_instructions,
+)
 from atlabel.services.labels.label_imports import LabelImportRequest, import_labels
 from atlabel.services.labels.taxonomy import TaxonomyUpdateRequest, update_taxonomy
 from atlabel.services.measurement.judging import JudgeRequest, judge_trajectories
@@ -18,7 +23,7 @@ from atlabel.services.teams.rounds import (
     change_round,
 )
 from atlabel.tui.forms import previews
-from atlabel.tui.forms.spec import SEED, WHERE, FieldSpec, FormSpec
+from atlabel.tui.forms.spec import SEED, WHERE, FieldSpec, FormPreview, FormSpec
 
 if TYPE_CHECKING:
     from atlabel.reports.rendering.document import Document
@@ -86,6 +91,17 @@ def _change_round(context: Context, request: RoundChangeRequest) -> list[str]:
     return lines
 
 
+def _set_instructions(context: Context, request: InstructionsRequest) -> list[str]:
+    if text := set_instructions(context, _with_line_breaks(request)):
+        return ["Each rater will read this when they next start:", "", text]
+    return ["The project now has no instructions."]
+
+
+def _with_line_breaks(request: InstructionsRequest) -> InstructionsRequest:
+    """Read the line breaks of a text that was typed into a box of one line."""
+    return InstructionsRequest(text=request.text.replace(r"\n", "\n"))
+
+
 def _sample_defaults(context: Context) -> dict[str, str]:
     size = form_support.usual_size(context)
     return {"name": form_support.unused_sample_name(context), "size": str(size)}
@@ -148,6 +164,7 @@ SAMPLE = FormSpec(
     _sample,
     preview=previews.of_sample,
     defaults=_sample_defaults,
+    open_to="lead",
 )
 ASSIGN = FormSpec(
     "Assign…",
@@ -199,6 +216,7 @@ ASSIGN = FormSpec(
     _assign,
     preview=previews.of_round,
     defaults=_round_defaults,
+    open_to="lead",
 )
 JUDGE = FormSpec(
     "Judge…",
@@ -252,6 +270,24 @@ FORMS: list[FormSpec[Any]] = [
         _change_round,
         shows="feedback",
         defaults=lambda context: {"name": form_support.latest_round(context) or ""},
+        open_to="lead",
+    ),
+    FormSpec(
+        "Instructions…",
+        "Write what raters read before they start",
+        InstructionsRequest,
+        [
+            FieldSpec(
+                "text",
+                "Text",
+                r"Up to ten lines on the screen. \n starts a new line.",
+                if_empty="none",
+            )
+        ],
+        _set_instructions,
+        preview=lambda context, request: FormPreview(_with_line_breaks(request).text.splitlines()),
+        defaults=lambda context: {"text": read_instructions(context).replace("\n", r"\n")},
+        open_to="lead",
     ),
     FormSpec(
         "Bundle…",

@@ -9,7 +9,7 @@ from atlabel.services.measurement.audits import ScoresAuditRequest, audit_scores
 from atlabel.services.publishing import exports, releases
 from atlabel.services.requests import FilePath
 from atlabel.tui.forms import previews
-from atlabel.tui.forms.spec import SEED, WHERE, FieldSpec, FormSpec
+from atlabel.tui.forms.spec import KINDS, LABELLED_ONLY, SEED, WHERE, FieldSpec, FormSpec
 
 if TYPE_CHECKING:
     from atlabel.reports.rendering.document import Document
@@ -58,10 +58,6 @@ class _ScoreTableRequest(ScoresAuditRequest):
     file: FilePath
 
 
-_KINDS = FieldSpec(
-    "kinds", "Labels", "Any of human, reference, check and model.", if_empty="human, reference"
-)
-
 EXPORT = FormSpec(
     "Export…",
     "Write the trajectories and their labels to a file",
@@ -73,9 +69,9 @@ EXPORT = FormSpec(
             "It may end in .jsonl, .json, .csv, .xlsx or .parquet.",
             "exports/labels.jsonl",
         ),
-        _KINDS,
+        KINDS,
         WHERE,
-        FieldSpec("labelled_only", "Labelled only", "Leave out those that have no verdict."),
+        LABELLED_ONLY,
     ],
     _export,
 )
@@ -86,7 +82,7 @@ RELEASE = FormSpec(
     releases.ReleaseRequest,
     [
         FieldSpec("name", "Name", "Letters, digits, dots and hyphens."),
-        _KINDS,
+        KINDS,
         WHERE,
         FieldSpec("splits", "Splits", "For example, train=0.8,test=0.2.", if_empty="test=1"),
         FieldSpec(

@@ -4,13 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
+from atlabel.model.roles import Role
 from atlabel.services.context import Context
 from atlabel.services.requests import Request
 from atlabel.tui.screens.base import BaseScreen
-from atlabel.tui.screens.report import ReportShows
+from atlabel.tui.screens.report import Download, ReportShows
 
 if TYPE_CHECKING:
     from atlabel.reports.rendering.document import Document
+
+    FormResult = list[str] | Document | Download
 
 RequestT = TypeVar("RequestT", bound=Request)
 
@@ -53,15 +56,21 @@ class FormSpec(Generic[RequestT]):
     detail: str
     request: type[RequestT]
     fields: Sequence[FieldSpec]
-    run: Callable[[Context, RequestT], "list[str] | Document"] | OwnScreen[RequestT]
+    run: Callable[[Context, RequestT], "FormResult"] | OwnScreen[RequestT]
     shows: ReportShows = "nothing hidden"
     preview: Callable[[Context, RequestT], FormPreview] | None = None
     """Asks the service what `run` would do. It is called in a thread, and changes nothing."""
     defaults: Callable[[Context], Mapping[str, str]] | None = None
     """Returns the starting text of the fields whose best value depends on the project."""
+    open_to: Role = "owner"
+    """The lowest role that is offered the form. Its service must be open to that role too."""
 
 
 WHERE = FieldSpec(
     "where", "Only matches of", "A query, such as tool:send_money or sample:pilot.", if_empty="all"
 )
 SEED = FieldSpec("seed", "Seed", "The same seed gives the same result.")
+KINDS = FieldSpec(
+    "kinds", "Labels", "Any of human, reference, check and model.", if_empty="human, reference"
+)
+LABELLED_ONLY = FieldSpec("labelled_only", "Labelled only", "Leave out those that have no verdict.")

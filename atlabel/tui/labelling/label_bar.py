@@ -26,11 +26,26 @@ class LabelBar(TextLines):
 
         option: AnswerOption
 
+    @dataclass
+    class PointedAt(Message):
+        """The mouse has come to rest on an answer of the grid, whose guidance is then wanted."""
+
+        option: AnswerOption
+
+    @dataclass
+    class Scrolled(Message):
+        """The wheel was turned, to move through the answers."""
+
+        places: int
+
     def __init__(self) -> None:
         super().__init__(id="bar")
         self.answers_per_row = 1
         self._targets: list[tuple[int, range, AnswerOption]] = []
         """The row and the columns of each answer that is on the screen."""
+        self._pointed_at: AnswerOption | None = None
+        self._first_shown = 0
+        self._grid_of: BarQuestion | None = None
 
     def show_line(
         self, answers: Sequence[AnswerOption], state: Text, extras: Sequence[AnswerOption]
@@ -61,9 +76,26 @@ class LabelBar(TextLines):
         # The second half of a double click would answer the next question, unread.
         if event.chain > 1:
             return
+        if option := self._option_under(event):
+            self.post_message(self.Picked(option))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        option = self._option_under(event)
+        if option is not None and option is not self._pointed_at:
+            self.post_message(self.PointedAt(option))
+        self._pointed_at = option
+
+    def on_mouse_scroll_down(self) -> None:
+        self.post_message(self.Scrolled(self.answers_per_row))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.post_message(self.Scrolled(-self.answers_per_row))
+
+    def _option_under(self, event: events.MouseEvent) -> AnswerOption | None:
         for row, columns, option in self._targets:
             if row == event.y and event.x in columns:
-                self.post_message(self.Picked(option))
+                return option
+        return None
 
     def _add_target(self, line: Text, row: int, option: AnswerOption, text: Text) -> None:
         self._targets.append((row, range(line.cell_len, line.cell_len + text.cell_len), option))
@@ -88,7 +120,12 @@ class LabelBar(TextLines):
         per_row = self.answers_per_row = max(1, width // min(widest + 4, _WIDEST_CELL))
         cell_width = min(widest + 4, width // per_row)
         most_rows = max(1, height // 4)
-        first = max(0, question.cursor // per_row + 1 - most_rows) * per_row
+        # The grid scrolls only when the cursor leaves it, so that it holds still under the mouse.
+        cursor_row = question.cursor // per_row
+        first_row = self._first_shown // per_row if question is self._grid_of else 0
+        first = min(cursor_row, max(first_row, cursor_row + 1 - most_rows)) * per_row
+        self._first_shown = first
+        self._grid_of = question
         lines: list[Text] = []
         for index in range(first, min(len(question.shown), first + most_rows * per_row)):
             if index % per_row == 0:

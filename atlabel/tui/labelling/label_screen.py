@@ -33,6 +33,23 @@ from atlabel.tui.labelling.question import AnswerOption, BarQuestion, guidance_f
 from atlabel.tui.labelling.trajectory_screen import TrajectoryScreen
 from atlabel.tui.labelling.trajectory_view import ShownMark
 from atlabel.tui.screens.report import ReportScreen
+from atlabel.tui.widgets.button_row import ButtonRow
+
+_NOTE_PROMPT = "Note:"
+_BUTTONS = {
+    "previous": "‹ Previous",
+    "next": "Next ›",
+    "mark": "Mark",
+    "note": "Note",
+    "undo": "Undo",
+    "skip": "Skip",
+    "codebook": "Codebook",
+    "home": "Home",
+    "palette": "More",
+    "flag": "Flag",
+    "cannot_judge": "Cannot judge",
+    "list": "List",
+}
 
 
 class LabelScreen(TrajectoryScreen):
@@ -101,6 +118,11 @@ class LabelScreen(TrajectoryScreen):
     def compose_body(self) -> ComposeResult:
         yield from super().compose_body()
         yield self._bar
+        if self.workbench.role != "owner":
+            yield ButtonRow(_BUTTONS)
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.run_safely, self._reopen_unsent_note)
 
     def start_trajectory(self) -> None:
         super().start_trajectory()
@@ -149,6 +171,17 @@ class LabelScreen(TrajectoryScreen):
         else:
             self.run_safely(event.option.pick)
 
+    def on_label_bar_pointed_at(self, event: LabelBar.PointedAt) -> None:
+        question = self.question
+        if self.is_asking and event.option in question.shown:
+            question.cursor = question.shown.index(event.option)
+            self.run_safely(self.redraw)
+
+    def on_label_bar_scrolled(self, event: LabelBar.Scrolled) -> None:
+        if self.is_asking:
+            self.question.move(event.places)
+            self.run_safely(self.redraw)
+
     def show_outcome(self, outcome: ChoiceOutcome) -> None:
         """Show what followed from a choice."""
         self.follow_session()
@@ -166,7 +199,29 @@ class LabelScreen(TrajectoryScreen):
 
     def ask_reason(self, title: str, choose: Callable[[str], ChoiceOutcome]) -> None:
         """Ask for a reason, and then make the choice that needs it."""
-        self.ask(title, lambda reason: self.show_outcome(choose(reason)), required=True)
+        self.ask_and_keep(title, lambda reason: self.show_outcome(choose(reason)), required=True)
+
+    def ask_and_keep(
+        self,
+        title: str,
+        on_answer: Callable[[str], object],
+        text: str = "",
+        *,
+        required: bool = False,
+        multiline: bool = False,
+    ) -> None:
+        """Ask for text that belongs to the label. It is kept until it is saved or cancelled."""
+        unsent = self.session.unsent_text(title)
+
+        def answer(typed: str) -> None:
+            on_answer(typed)
+            unsent.keep("")
+
+        def keep(typed: str) -> None:
+            unsent.keep("" if typed == text else typed)
+
+        start = unsent.text if multiline else unsent.text.replace("\n", " ")
+        self.ask(title, answer, start or text, required=required, multiline=multiline, on_edit=keep)
 
     def action_left(self) -> None:
         self._move_sideways(-1)
@@ -253,7 +308,8 @@ class LabelScreen(TrajectoryScreen):
         self.session.toggle_flag()
 
     def action_note(self) -> None:
-        self.ask("Note:", self.session.set_note, self.session.current.draft.note, multiline=True)
+        note = self.session.current.draft.note
+        self.ask_and_keep(_NOTE_PROMPT, self.session.set_note, note, multiline=True)
 
     def action_confidence(self) -> None:
         self.session.cycle_confidence()
@@ -274,6 +330,10 @@ class LabelScreen(TrajectoryScreen):
 
     def action_range(self) -> None:
         self._mark_editor.toggle_range()
+
+    def _reopen_unsent_note(self) -> None:
+        if self.is_active and self.session.unsent_text(_NOTE_PROMPT).text:
+            self.action_note()
 
     def _pick(self, option: AnswerOption | None) -> None:
         self.question.search("")

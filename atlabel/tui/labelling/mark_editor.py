@@ -80,17 +80,21 @@ class MarkEditor:
         """Put `mark` in the place of `old`, and offer to change it further."""
         if old != mark:
             self._replace(old, mark)
-        ask = self._screen.ask
+        ask = self._screen.ask_and_keep
         taxonomy = self._session.taxonomy
 
         def change(**fields: object) -> None:
             self._edit(mark, mark.model_copy(update=fields))
 
         def ask_comment() -> None:
-            ask("Comment:", lambda text: change(comment=text), mark.comment)
+            ask(f"Comment on step {mark.step}:", lambda text: change(comment=text), mark.comment)
 
         def ask_quote() -> None:
-            ask("Quote:", lambda text: change(quote=self._find_quote(mark, text)), mark.quote)
+            ask(
+                f"Quote from step {mark.step}:",
+                lambda text: change(quote=self._find_quote(mark, text)),
+                mark.quote,
+            )
 
         options = [AnswerOption("", "Done", lambda: None)]
         for key, kind in _KINDS_BY_KEY.items():

@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.geometry import Size
+from textual.timer import Timer
 
 from atlabel.model.actions.outline import opening_step
 from atlabel.model.annotation import Annotation
@@ -38,6 +39,7 @@ from atlabel.tui.screens.siblings import SiblingsScreen
 # Terminals drop longer OSC 52 sequences, and a slow link would stall on them.
 _LONGEST_COPY = 70_000
 _MOST_STEPS_OUTLINED_AGAIN_AT_ONCE = 1000
+_STEP_DELAY_SECONDS = 0.25
 _SOURCE_FIELDS = {"id", "source_id", "dataset", "model", "family", "previous", "origin"}
 
 
@@ -72,6 +74,9 @@ class TrajectoryScreen(JumpingScreen):
         self._tour: list[_TourStop] = []
         self._arranged_for: Size | None = None
         self._ratings_columns = 0
+        self._is_first_trajectory = True
+        self._place: tuple[str, int] | None = None
+        self._place_timer: Timer | None = None
 
     def compose_body(self) -> ComposeResult:
         with self.showing_errors(redraw=False):
@@ -89,7 +94,10 @@ class TrajectoryScreen(JumpingScreen):
         self._own_tags = self.session.own_tags()
         self.counter.recount()
         self.reset_outline()
-        first = opening_step(self.view.steps)
+        remembered = self.session.remembered_step() if self._is_first_trajectory else None
+        first = opening_step(self.view.steps) if remembered is None else remembered
+        self._is_first_trajectory = False
+        self._place = (self.session.current.id, first)
         count = first + 1 if self._step_by_step else self._part_count()
         self.view.builder.set_limit(min(count, len(self.view.steps)))
         self.transcript.open(count, self.view.part, first)
@@ -164,6 +172,10 @@ class TrajectoryScreen(JumpingScreen):
         self._request_panel.show_request(session.current, outline, self.transcript.cursor, size)
         self.heading = " · ".join(name for name in [*names, *self.outline_status()] if name)
         super().redraw()
+        if self._place_timer is None and self._place != self._present_place():
+            # The write waits a moment, so that it never comes between a key and its paint.
+            store = partial(self.run_safely, self._store_step)
+            self._place_timer = self.set_timer(_STEP_DELAY_SECONDS, store)
 
     def title_status(self) -> Text:
         return self.counter.bar()
@@ -177,8 +189,23 @@ class TrajectoryScreen(JumpingScreen):
         super().before_input()
         self.session.note_activity()
 
+    def store_place(self) -> None:
+        self._store_step()
+        self.session.store_reading_time()
+
     def before_close(self) -> None:
+        self._store_step()
         self.session.close()
+
+    def _present_place(self) -> tuple[str, int]:
+        return self.view.trajectory.id, self.transcript.cursor
+
+    def _store_step(self) -> None:
+        self._place_timer = None
+        place = self._present_place()
+        if place != self._place and place[0] == self.session.current.id:
+            self._place = place
+            self.session.remember_step(self.transcript.cursor)
 
     # Moving through the queue
 

@@ -20,7 +20,6 @@ from atlabel.review.labelling.session import LabellingSession
 from atlabel.review.listing import columns, row_actions
 from atlabel.review.listing.columns import COLUMNS, ListColumn, ListSort
 from atlabel.review.listing.counts import COUNTED_FIELDS, revealed_by_counts
-from atlabel.services.context import Context
 from atlabel.services.trajectories import browsing
 from atlabel.tui.keys import bind, bind_all
 from atlabel.tui.listing import cells
@@ -80,20 +79,17 @@ class TrajectoryListScreen(ScrollingScreen):
         self._session = session
         self._on_open = on_open or self.workbench.close_screen
         self._listing: Listing | None = None
-        self._columns = browsing.chosen_columns(self._service_context, session.reveals)
+        self._columns = browsing.chosen_columns(self.service_context, session.reveals)
+        self._choosable = columns.open_to_role(session.role)
         self._sorting = _sorts.get(session)
         self._selection = RowSelection()
         self._undoable_labels = 0
-        self._wants_preview = browsing.wants_preview(self._service_context)
+        self._wants_preview = browsing.wants_preview(self.service_context)
         self._table = TrajectoryTable(session.taxonomy, self._selection.__contains__)
-        self._query_box = QueryInput(session.list_query, session.query_completions)
+        self._query_box = QueryInput(session.list_query, session.query_completions, session.role)
         self._counts = CountsPane(self._search_for, self._count_by)
-        self._preview = TrajectoryPreview(self._service_context)
+        self._preview = TrajectoryPreview(self.service_context)
         self._snippets = ThreadTask(self, "snippets", self._show_snippet_error)
-
-    @property
-    def _service_context(self) -> Context:
-        return self.workbench.project.context
 
     # Drawing
 
@@ -137,7 +133,7 @@ class TrajectoryListScreen(ScrollingScreen):
         query = self._listing.parsed_query if self._listing else None
         if query is not None and self._table.searched_terms:
             ids = [row.id for row in self._table.page]
-            find = partial(browsing.find_snippets, self._service_context, query, ids)
+            find = partial(browsing.find_snippets, self.service_context, query, ids)
             self._snippets.start(find, self._show_snippets)
 
     def _show_snippets(self, snippets: Mapping[str, QueryMatch]) -> None:
@@ -167,7 +163,7 @@ class TrajectoryListScreen(ScrollingScreen):
 
     def action_sort(self) -> None:
         def sections() -> dict[str, list[MenuItem]]:
-            shown_first = sorted(COLUMNS.values(), key=lambda column: column not in self._columns)
+            shown_first = sorted(self._choosable, key=lambda column: column not in self._columns)
             items = [
                 MenuItem(column.title, self._cost_of(column), partial(self._sort_by, column))
                 for column in shown_first
@@ -278,7 +274,7 @@ class TrajectoryListScreen(ScrollingScreen):
                     self._cost_of(column),
                     partial(self._toggle_column, column),
                 )
-                for column in COLUMNS.values()
+                for column in self._choosable
             ]
             preview = f"{'■' if self._wants_preview else '□'} Preview"
             return {"": [*items, MenuItem(preview, "An outline of the row", self.action_preview)]}
@@ -287,7 +283,7 @@ class TrajectoryListScreen(ScrollingScreen):
 
     def action_preview(self) -> None:
         self._wants_preview = not self._wants_preview
-        browsing.set_wants_preview(self._service_context, self._wants_preview)
+        browsing.set_wants_preview(self.service_context, self._wants_preview)
 
     def _cost_of(self, column: ListColumn) -> str:
         """Say what choosing a column would add to the looks that the person's labels record."""
@@ -301,7 +297,7 @@ class TrajectoryListScreen(ScrollingScreen):
             self.show_notice("The list needs at least one column.")
             return
         self._columns = columns.named(names)
-        browsing.choose_columns(self._service_context, self._columns)
+        browsing.choose_columns(self.service_context, self._columns)
         self._reload_rows()
 
     def _reload_rows(self) -> None:

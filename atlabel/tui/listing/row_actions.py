@@ -11,18 +11,19 @@ from atlabel.review.labelling.listing import Listing
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.review.listing import row_actions
 from atlabel.services import labelling
-from atlabel.tui.forms import organising, publishing, sharing
+from atlabel.tui.forms import downloads, organising, publishing, sharing
 from atlabel.tui.forms.spec import FormSpec
 from atlabel.tui.home_menu import open_form
 from atlabel.tui.screens.base import BaseScreen
 from atlabel.tui.tagging import ask_to_tag
-from atlabel.tui.widgets.menu_list import MenuItem
+from atlabel.tui.widgets.menu_list import MenuItem, offered_to
 
 _FORMS: Sequence[FormSpec[Any]] = (
     organising.ASSIGN,
     organising.JUDGE,
     publishing.EXPORT,
     sharing.SHARE,
+    downloads.EXPORT,
 )
 
 
@@ -50,23 +51,36 @@ class RowActions:
 
     def sections(self) -> dict[str, list[MenuItem]]:
         """Return the menu's items, by section."""
-        items = [MenuItem("Open", "Work through only these", partial(self._open_rows, self._ids))]
+        items = [
+            MenuItem(
+                "Open", "Work through only these", partial(self._open_rows, self._ids), "rater"
+            )
+        ]
         if row_actions.can_label(self._session):
             for verdict in row_actions.complete_verdicts(self._session):
                 label = partial(self._answer, Judgement(verdict=verdict.id), verdict.id)
                 items.append(
                     MenuItem(
-                        f"Label as {verdict.id}", "Only those that you have not answered", label
+                        f"Label as {verdict.id}",
+                        "Only those that you have not answered",
+                        label,
+                        "rater",
                     )
                 )
             items += [
-                MenuItem("Cannot judge…", "Give one reason for all of them", self._cannot_judge),
-                MenuItem("Flag for discussion", "An adjudicator then sees them", self._flag),
+                MenuItem(
+                    "Cannot judge…", "Give one reason for all of them", self._cannot_judge, "rater"
+                ),
+                MenuItem(
+                    "Flag for discussion", "An adjudicator then sees them", self._flag, "rater"
+                ),
             ]
         items += [
-            MenuItem("Tag…", "Queries then find them as tag:NAME", self._tag),
-            MenuItem("Save as a view…", "Queries then find them as view:NAME", self._save_view),
-            MenuItem("Copy the ids", "One on each line", self._copy_ids),
+            MenuItem("Tag…", "Queries then find them as tag:NAME", self._tag, "lead"),
+            MenuItem(
+                "Save as a view…", "Queries then find them as view:NAME", self._save_view, "lead"
+            ),
+            MenuItem("Copy the ids", "One on each line", self._copy_ids, "rater"),
         ]
         sections = {counted(len(self._ids), "row"): items}
         if not labelling.is_bundle(self._screen.workbench.project.context):
@@ -77,13 +91,17 @@ class RowActions:
                 sections["Every match in the project"] = self._form_items(
                     forms, self._listing.query
                 )
-        return sections
+        return offered_to(self._session.role, sections)
 
     def _form_items(self, forms: Sequence[FormSpec[Any]], query: str) -> list[MenuItem]:
         given = {"where": query, "limit": ""}
         return [
-            MenuItem(form.title, form.detail, partial(open_form, self._screen, form, given))
+            MenuItem(
+                form.title, form.detail, partial(open_form, self._screen, form, given), form.open_to
+            )
             for form in forms
+            # The owner exports to a file instead.
+            if form is not downloads.EXPORT or self._session.role != "owner"
         ]
 
     def _query_for_rows(self) -> str:

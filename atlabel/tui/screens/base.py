@@ -8,6 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar, cast
 
 from rich.text import Text
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.screen import Screen
@@ -16,6 +17,7 @@ from textual.worker import get_current_worker
 from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import Stage, watched
 from atlabel.reports.rendering.safe_text import safe_line, safe_text
+from atlabel.services.context import Context
 from atlabel.tui.keys import NO_KEY, bind
 from atlabel.tui.widgets.key_footer import KeyFooter
 from atlabel.tui.widgets.text_lines import TextLines
@@ -28,6 +30,7 @@ Result = TypeVar("Result")
 _NOTICE_ROWS = 4
 _NOTICE_CHARACTERS = 2000
 _SLOW_JOB_SECONDS = 0.3
+_CLOSE_BUTTON = " × Close "
 
 
 class _ScreenJob(NamedTuple):
@@ -55,6 +58,16 @@ class BaseScreen(Screen[None]):
     def workbench(self) -> "Workbench":
         """The app, with its own type."""
         return cast("Workbench", self.app)
+
+    @property
+    def service_context(self) -> Context:
+        """The context with which the screen calls services."""
+        return self.workbench.project.context
+
+    @property
+    def has_screen_below(self) -> bool:
+        """Whether closing this screen uncovers another, and does not quit."""
+        return self in self.app.screen_stack[2:]
 
     def key_for(self, action: str) -> str:
         """Return the key that the person has for an action, to name in a message."""
@@ -84,11 +97,23 @@ class BaseScreen(Screen[None]):
         """Bring the widgets up to date. The app calls this after every action."""
         width = self.app.size.width
         status = self.title_status()
+        if self._has_close_button:
+            status = Text.assemble(status, (_CLOSE_BUTTON, "bold reverse blue"))
         title = Text.assemble((" atlabel ", "bold reverse blue"), " ", safe_line(self.heading))
         title.truncate(max(1, width - status.cell_len), overflow="ellipsis", pad=True)
         self._title_bar.show([title + status])
         lines = list(self._notice.wrap(self.app.console, max(width - 2, 8))) if self._notice else []
         self._notice_bar.show([Text.assemble(" ", line) for line in lines[:_NOTICE_ROWS]])
+
+    @property
+    def _has_close_button(self) -> bool:
+        return self.workbench.role != "owner" and self.has_screen_below
+
+    @on(events.Click, "#title")
+    def _close_if_asked(self, event: events.Click) -> None:
+        is_on_button = event.x >= self.app.size.width - len(_CLOSE_BUTTON)
+        if is_on_button and self._has_close_button and self.is_active and event.chain == 1:
+            self.run_safely(self.workbench.close_screen)
 
     def on_mount(self) -> None:
         self.run_safely(self.redraw)
@@ -143,12 +168,12 @@ class BaseScreen(Screen[None]):
         try:
             yield
         except (AtlabelError, OSError) as error:
-            self.show_error(str(error))
+            self.show_error(self.service_context.error_text(error))
         if redraw and self.is_attached:
             try:
                 self.redraw()
             except (AtlabelError, OSError) as error:
-                self.show_error(str(error))
+                self.show_error(self.service_context.error_text(error))
                 BaseScreen.redraw(self)
 
     def run_safely(self, work: Callable[[], object]) -> None:
@@ -166,7 +191,10 @@ class BaseScreen(Screen[None]):
         multiline: bool = False,
         on_edit: Callable[[str], object] | None = None,
     ) -> None:
-        """Ask for some text in a prompt. `on_answer` is not called if the person cancels."""
+        """Ask for some text in a prompt. `on_answer` is not called if the person cancels.
+
+        `on_edit` is given the text after every edit, and an empty text on cancelling.
+        """
         from atlabel.tui.screens.prompt import Prompt
 
         def answered(answer: str | None) -> None:
@@ -205,6 +233,7 @@ class BaseScreen(Screen[None]):
         wait for `on_result`, unless `holds_input` is false.
         """
         job = self._job = _ScreenJob(monotonic(), holds_input)
+        context = self.service_context
 
         def report(stage: Stage) -> None:
             if self._job is job:
@@ -223,7 +252,7 @@ class BaseScreen(Screen[None]):
                 with watched(partial(self.call_later, report), stop=lambda: worker.is_cancelled):
                     outcome = partial(on_result, work())
             except (AtlabelError, OSError) as error:
-                outcome = partial(self.show_job_failure, str(error))
+                outcome = partial(self.show_job_failure, context.error_text(error))
             self.call_later(finish, outcome)
 
         if holds_input:
@@ -249,6 +278,9 @@ class BaseScreen(Screen[None]):
     def before_input(self) -> None:
         """Prepare for a key or a click. The app calls this first."""
         self._notice = Text()
+
+    def store_place(self) -> None:
+        """Store where the person is. The app calls this when it ends without closing the screen."""
 
     def before_close(self) -> None:
         """Store whatever would be lost. The app calls this before it removes the screen."""

@@ -39,8 +39,10 @@ def _help_lines(user_keys: UserKeys, taxonomy: Taxonomy) -> list[Text]:
         ),
     ]
     for group, actions in GROUPS.items():
-        lines += [Text(), Text(group, "bold")]
-        for action in actions:
+        offered = [action for action in actions if user_keys.offers(action.name)]
+        if offered:
+            lines += [Text(), Text(group, "bold")]
+        for action in offered:
             keys = safe_line(" ".join(user_keys.keys(action.name)[:2]), "cyan")
             keys.truncate(18, pad=True)
             lines.append(Text.assemble("  ", keys, action.meaning))

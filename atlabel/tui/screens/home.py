@@ -22,7 +22,7 @@ from atlabel.services.teams.dashboard import (
     verdict_agreement,
 )
 from atlabel.tui import home_menu
-from atlabel.tui.forms import importing, organising, publishing
+from atlabel.tui.forms import downloads, importing, organising, publishing
 from atlabel.tui.keys import bind, bind_all
 from atlabel.tui.screens.menu import MenuScreen
 from atlabel.tui.thread_task import ThreadTask
@@ -113,7 +113,7 @@ class HomeScreen(MenuScreen):
 
     def action_back(self) -> None:
         """Go back to the screen below. If there is none, stay, so that Escape never quits."""
-        if len(self.app.screen_stack) > 2:
+        if self.has_screen_below:
             self.workbench.close_screen()
 
     def action_page_down(self) -> None:
@@ -195,6 +195,8 @@ class HomeScreen(MenuScreen):
             "adjudicate": partial(home_menu.adjudicate, self),
             "merge": partial(home_menu.open_form, self, organising.MERGE),
             "assign": partial(home_menu.open_form, self, organising.ASSIGN),
+            "wait": partial(self.show_notice, "There is nothing to do here just now.", "dim"),
+            "download": partial(home_menu.open_form, self, downloads.EXPORT),
             "release": partial(home_menu.open_form, self, publishing.RELEASE),
         }
         actions[step.action]()

@@ -53,6 +53,9 @@ class Prompt(ModalScreen[str | None]):
     def on_input_changed(self, event: Input.Changed) -> None:
         self._report_edit(event.value)
 
+    def on_text_area_changed(self, event: TextArea.Changed) -> None:
+        self._report_edit(event.text_area.text)
+
     def on_input_submitted(self) -> None:
         self.action_submit()
 

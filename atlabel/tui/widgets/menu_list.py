@@ -8,6 +8,7 @@ from textual.content import Content
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
+from atlabel.model.roles import Role, includes
 from atlabel.model.text.hidden_text import reveal_line
 
 _WIDEST_TITLE = 60
@@ -19,6 +20,17 @@ class MenuItem(NamedTuple):
     title: str
     detail: str
     run: Callable[[], object]
+    open_to: Role = "owner"
+    """The lowest role that is offered it, in a menu that goes through `offered_to`."""
+
+
+def offered_to(role: Role, sections: Mapping[str, Sequence[MenuItem]]) -> dict[str, list[MenuItem]]:
+    """Return the items that a role is offered, without the sections that are left empty."""
+    kept = {
+        name: [item for item in items if includes(role, item.open_to)]
+        for name, items in sections.items()
+    }
+    return {name: items for name, items in kept.items() if items}
 
 
 class MenuList(OptionList, inherit_bindings=False):

@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.suggester import Suggester
 
 from atlabel.model.errors import AtlabelError
+from atlabel.model.roles import Role
 from atlabel.model.text.hidden_text import reveal_line
 from atlabel.tui.widgets.line_input import LineInput
 
@@ -35,9 +36,10 @@ class QueryInput(LineInput):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "complete", "Complete", show=False)]
 
-    def __init__(self, query: str, completions: Callable[[str], Sequence[str]]) -> None:
+    def __init__(self, query: str, completions: Callable[[str], Sequence[str]], role: Role) -> None:
         self._query_suggester = QuerySuggester(completions)
-        placeholder = "Words, or terms such as tool:send_money is:unlabelled. Tab completes."
+        state = "-is:mine" if role == "rater" else "is:unlabelled"
+        placeholder = f"Words, or terms such as tool:send_money {state}. Tab completes."
         super().__init__(query, placeholder, suggester=self._query_suggester)
 
     def action_complete(self) -> None:

@@ -1,0 +1,46 @@
+"""Keeps a service away from the host when it was called by a person to whom it is not open.
+
+Such a service is normally stopped by its locked context. But some never use the project, and some
+read a file or call a model first. An audit hook stops those at the file, program or connection.
+It is installed when the first invited person's context is made, so the owner never pays for it.
+"""
+
+import sys
+from functools import cache
+from types import FrameType
+
+from atlabel.model.roles import NotAllowedError, Role
+
+_HOST_EVENTS = frozenset(
+    {"open", "os.listdir", "os.scandir", "os.mkdir", "os.remove", "os.rename", "sqlite3.connect"}
+    | {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork", "os.forkpty"}
+    | {"socket.connect", "socket.bind", "socket.getaddrinfo"}
+    # Work that is handed to another thread would not have the service on its stack.
+    | {"_thread.start_new_thread", "_thread.start_joinable_thread"}
+)
+_SERVICES = "atlabel.services."
+_CHECKS_ROLES = "atlabel.services.roles"
+
+
+@cache
+def install() -> None:
+    """Start guarding the host, once for each process."""
+    sys.addaudithook(_refuse_unopened_services)
+
+
+def _refuse_unopened_services(event: str, arguments: tuple[object, ...]) -> None:
+    if event in _HOST_EVENTS and (role := _role_of_locked_caller(sys._getframe())):
+        raise NotAllowedError(role)
+
+
+def _role_of_locked_caller(frame: FrameType | None) -> Role | None:
+    """Return the role of the locked context with which a service on the stack was called."""
+    while frame is not None:
+        module = str(frame.f_globals.get("__name__"))
+        if module.startswith(_SERVICES) and module != _CHECKS_ROLES:
+            context = frame.f_locals.get("context")
+            if context is not None and getattr(context, "is_locked", False):
+                role: Role = context.role
+                return role
+        frame = frame.f_back
+    return None

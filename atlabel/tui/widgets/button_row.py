@@ -1,0 +1,41 @@
+"""A row of buttons that run the screen's actions, for people who work with the mouse."""
+
+from collections.abc import Mapping
+
+from rich.text import Text
+from textual import events
+
+from atlabel.tui.widgets.text_lines import TextLines
+
+_NOT_TWICE = ("skip", "undo", "mark", "flag")
+"""The actions on which a double click counts once, since the second would act unseen."""
+
+
+class ButtonRow(TextLines):
+    """Shows as many buttons as fit. `titles` maps the name of each action to its button's text."""
+
+    def __init__(self, titles: Mapping[str, str]) -> None:
+        super().__init__(id="button-row")
+        self._titles = titles
+        self._columns: dict[str, range] = {}
+        self.styles.height = 1
+
+    def on_resize(self) -> None:
+        line = Text()
+        self._columns = {}
+        is_roomy = sum(len(title) + 3 for title in self._titles.values()) <= self.size.width
+        for action, title in self._titles.items():
+            button = Text(f" {title} " if is_roomy else title, "bold reverse blue")
+            start = line.cell_len + 1
+            if start + button.cell_len <= self.size.width:
+                self._columns[action] = range(start, start + button.cell_len)
+                line.append(" ").append_text(button)
+        self.show([line])
+
+    async def on_click(self, event: events.Click) -> None:
+        bound = {active.binding.id: active for active in self.screen.active_bindings.values()}
+        for action, columns in self._columns.items():
+            is_repeat = event.chain > 1 and action in _NOT_TWICE
+            if event.x in columns and action in bound and not is_repeat:
+                active = bound[action]
+                self.screen.call_later(self.app.run_action, active.binding.action, active.node)
