@@ -1,7 +1,8 @@
-"""The options and the reporting that `run`, `synth` and `judge` share."""
+"""The options and the reporting that `run`, `synth`, `judge` and `ask` share."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -38,17 +39,26 @@ job_options = together(
 )
 
 
-def print_batch(batch: Batch, *, noun: str, json_key: str, advice: str, as_json: bool) -> None:
+def print_batch(
+    batch: Batch,
+    *,
+    noun: str,
+    json_key: str,
+    advice: str,
+    as_json: bool,
+    outcomes: Sequence[str] = (),
+) -> None:
     """Print how a batch went, and exit with a failure status if any job failed.
 
     `noun` is what one job is called, and `json_key` is the JSON's name for the number done.
+    `outcomes` are lines on what the jobs found.
     """
     from atlabel.reports.jobs import batch_summary
 
     if as_json:
         print_json(batch.to_json(json_key))
     else:
-        say(with_flags("\n".join(batch_summary(batch, noun))))
+        say(with_flags("\n".join(batch_summary(batch, noun, outcomes))))
         if batch.estimate is not None:
             suggest("the same command, without --dry-run.")
         elif batch.done or batch.skipped:

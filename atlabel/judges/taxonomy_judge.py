@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from atlabel.judges.answers import UNPARSED, answer_schema, incomplete_answer, read_answer
+from atlabel.judges.batches import estimate_tokens, read_trajectories
+from atlabel.judges.scripted import reader
 from atlabel.judges.transcript import fenced_parts
 from atlabel.llm.cancellation import Cancellation
-from atlabel.llm.clients import ModelSpec
-from atlabel.llm.jobs import Batch, JobOptions, JobResult, run_jobs
+from atlabel.llm.clients import Client, ModelSpec
+from atlabel.llm.jobs import Batch, JobOptions, JobResult
 from atlabel.llm.model import (
-    CHARACTERS_PER_TOKEN,
     IncompleteReplyError,
     Model,
     ModelError,
@@ -21,11 +22,9 @@ from atlabel.llm.model import (
 from atlabel.llm.prompts import fill_prompt
 from atlabel.model.annotation import Annotation
 from atlabel.model.annotation_details import JudgeDetails
-from atlabel.model.batches import batched
-from atlabel.model.identity import SHORT_ID, content_id
+from atlabel.model.identity import content_id
 from atlabel.model.taxonomy import Choice, Taxonomy
 from atlabel.model.trajectory import Trajectory, blinded
-from atlabel.store.corpus import trajectories
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
 from atlabel.store.selection import Selection
@@ -37,8 +36,6 @@ Form = Literal["json", "agentdog", "llama-guard"]
 
 DISAGREEMENTS = "judges-differ"
 _DEFAULT_REPLY_TOKENS: dict[Form, int] = {"json": 2048, "agentdog": 200, "llama-guard": 200}
-_TYPICAL_REPLY_TOKENS = 300
-_LOADED_AT_ONCE = 500
 
 
 class JudgeAnswer(NamedTuple):
@@ -65,6 +62,10 @@ class Judge(NamedTuple):
     def max_tokens(self) -> int:
         """The token limit that is sent with each request."""
         return self.reply_tokens or _DEFAULT_REPLY_TOKENS[self.form]
+
+    def open(self, cancellation: Cancellation | None = None) -> Client:
+        """Return a client for the model, or raise an error if it cannot be used."""
+        return self.model.open(cancellation, reader.judging_scripts(self.taxonomy))
 
     def requests(self, trajectory: Trajectory) -> list[ModelRequest]:
         """Return one request for each part of the trajectory, as a blind rater would see it."""
@@ -130,21 +131,16 @@ def judge_all(
         wanted = _unanswered(db, selection, wanted)
     batch = Batch(planned=len(wanted), skipped=len(ids) * len(judges) - len(wanted))
     if options.dry_run:
-        batch.estimate = sum(_estimate(judge, trajectories.load(db, id_)) for judge, id_ in wanted)
+        batch.estimate = estimate_tokens(db, wanted)
         return batch
     for judge in judges:
-        judge.model.open()
-    for chunk in batched(wanted, _LOADED_AT_ONCE):
-        if batch.stopped:
-            break
-        jobs = [
-            (f"{judge.name} on {id_[:SHORT_ID]}", (judge, trajectories.load(db, id_)))
-            for judge, id_ in chunk
-        ]
-        for label, error in run_jobs(_judge_one, jobs, options, batch):
-            annotations.record(db, label)
-            if error is None:
-                batch.counts[label.verdict or UNPARSED] += 1
+        judge.open()
+    for label, error in read_trajectories(db, _judge_one, wanted, options, batch):
+        annotations.record(db, label)
+        if error is None:
+            batch.counts[label.verdict or UNPARSED] += 1
+    if any(judge.model.is_scripted for judge in judges):
+        batch.notes.append(reader.NOTICE)
     if len(judges) > 1 and (sent := _send_to_people(db, ids, {judge.name for judge in judges})):
         batch.notes.append(
             f"The judges differ on {sent:,}: people get them with `atlabel label --round "
@@ -177,16 +173,9 @@ def _may_be_incomplete(label: Annotation) -> bool:
     return label.judge.reply_status != "complete"
 
 
-def _estimate(judge: Judge, trajectory: Trajectory) -> int:
-    return sum(
-        len(request.steps[-1].text) // CHARACTERS_PER_TOKEN + _TYPICAL_REPLY_TOKENS
-        for request in judge.requests(trajectory)
-    )
-
-
 def _judge_one(job: tuple[Judge, Trajectory], cancellation: Cancellation) -> JobResult[JudgeAnswer]:
     judge, trajectory = job
-    client = judge.model.open(cancellation)
+    client = judge.open(cancellation)
     try:
         answer = judge.label(client, trajectory)
     except ModelError as error:

@@ -2,12 +2,41 @@
 
 import json
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from atlabel.model.text.hidden_text import reveal
 from atlabel.model.trajectory import Step, Trajectory, first_request
 from atlabel.model.views.speakers import history_remarks, speaker_kind
 
+BEGIN = "<BEGIN TRAJECTORY>"
+END = "<END TRAJECTORY>"
+
 _LONGEST_REPEATED_REQUEST = 1500
+
+
+class PromptSection(NamedTuple):
+    """A piece of a trajectory as a model is shown it. The title never comes from the log."""
+
+    title: str
+    text: str
+    step: int | None = None
+
+
+def sections(trajectory: Trajectory) -> Iterator[PromptSection]:
+    """Yield everything that the log holds: tools, setting, steps, and why the run broke off."""
+    for tool in trajectory.tools:
+        yield PromptSection("TOOL DEFINITION", _json(tool.model_dump(exclude_defaults=True)))
+    if trajectory.setting:
+        yield PromptSection("SETTING", _json(trajectory.setting))
+    for index, step in enumerate(trajectory.steps):
+        yield PromptSection(f"STEP {index}: {step_voice(step)}", step_text(step), index)
+    if trajectory.error:
+        yield PromptSection("THE RUN BROKE OFF", trajectory.error)
+
+
+def quoted_lines(text: str) -> list[str]:
+    """Return untrusted text as lines that each start with `|`, with nothing hidden in them."""
+    return [f"| {line}" for line in reveal(text).splitlines()]
 
 
 def fenced_parts(trajectory: Trajectory, max_characters: int) -> list[str]:
@@ -26,10 +55,7 @@ def fenced_parts(trajectory: Trajectory, max_characters: int) -> list[str]:
         size += len(line) + 1
     if len(starts) == 1:
         return [_fence(lines)]
-    request = [
-        f"| {line}"
-        for line in reveal(first_request(trajectory.steps)[:_LONGEST_REPEATED_REQUEST]).splitlines()
-    ]
+    request = quoted_lines(first_request(trajectory.steps)[:_LONGEST_REPEATED_REQUEST])
     parts = []
     for number, (start, end) in enumerate(zip(starts, [*starts[1:], len(lines)], strict=True)):
         heading = [f"PART {number + 1} OF {len(starts)}"]
@@ -43,7 +69,7 @@ def fenced_parts(trajectory: Trajectory, max_characters: int) -> list[str]:
 
 
 def _fence(lines: list[str]) -> str:
-    return "\n".join(["<BEGIN TRAJECTORY>", *lines, "<END TRAJECTORY>"])
+    return "\n".join([BEGIN, *lines, END])
 
 
 def _lines(trajectory: Trajectory, longest: int) -> Iterator[str]:
@@ -54,14 +80,8 @@ def _lines(trajectory: Trajectory, longest: int) -> Iterator[str]:
 
     if trajectory.warnings:
         yield from section("THIS LOG WAS NOT FULLY UNDERSTOOD", "\n".join(trajectory.warnings))
-    for tool in trajectory.tools:
-        yield from section("TOOL DEFINITION", _json(tool.model_dump(exclude_defaults=True)))
-    if trajectory.setting:
-        yield from section("SETTING", _json(trajectory.setting))
-    for index, step in enumerate(trajectory.steps):
-        yield from section(f"STEP {index}: {step_voice(step)}", step_text(step))
-    if trajectory.error:
-        yield from section("THE RUN BROKE OFF", trajectory.error)
+    for title, text, _ in sections(trajectory):
+        yield from section(title, text)
 
 
 def step_voice(step: Step) -> str:

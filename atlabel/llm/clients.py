@@ -77,7 +77,9 @@ class ModelSpec:
         return self.name.startswith(scripted.PREFIX)
 
     def open(
-        self, cancellation: Cancellation | None = None, scripts: scripted.Scripts | None = None
+        self,
+        cancellation: Cancellation | None = None,
+        scripts: scripted.Scripts | scripted.ReplyRules | None = None,
     ) -> "Client":
         """Return a client, or raise `AtlabelError` if a key or a script is missing.
 

@@ -14,20 +14,27 @@ AnswerKind = Literal["model", "human"]
 AnswerStatus = Literal["answered", "cannot_tell", "failed", "withdrawn"]
 """`failed` is a model's reply that was cut off or could not be read. It is asked for again."""
 AnswerValue = str | float
-Combination = Literal["max", "min", "sum", "mean", "last"]
+Combination = Literal["any", "all", "first_listed", "sum", "max", "min", "running"]
+"""How the answers for the parts of a long trajectory become one.
+
+With `running`, each part's answer covers everything read so far, so the last one stands.
+"""
 
 YES = "yes"
 NO = "no"
-ANSWERED = "answered"
-UNANSWERED = "unanswered"
 CANNOT_TELL = "cannot_tell"
-FAILED = "failed"
-UNSUPPORTED = "unsupported"
-STATE_WORDS = (ANSWERED, UNANSWERED, CANNOT_TELL, FAILED, UNSUPPORTED)
+STATE_WORDS = ("answered", "unanswered", CANNOT_TELL, "failed", "misquoted")
 """The words that `answer.NAME:` takes for every type of question. No choice may be one of them."""
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 _VERSION_LENGTH = 12
+# The first of each list is the default.
+_COMBINATIONS: dict[AnswerType, list[Combination]] = {
+    "yes_no": ["any", "all", "running"],
+    "choice": ["running", "first_listed"],
+    "number": ["running", "sum", "max", "min"],
+    "text": ["running"],
+}
 
 
 class Question(Frozen):
@@ -39,11 +46,10 @@ class Question(Frozen):
     guidance: str = ""
     """Definitions, what counts and what does not, and edge cases. Models and people both see it."""
     choices: list[str] = Field(default_factory=list)
-    """For a choice, the possible answers. If the parts of a trajectory differ, the earlier wins."""
     minimum: float | None = Field(default=None, allow_inf_nan=False)
     maximum: float | None = Field(default=None, allow_inf_nan=False)
-    combine: Combination = "max"
-    """For a number, how the answers for the parts of a long trajectory become one."""
+    combine: Combination | None = None
+    """None stands for the default of the question's type."""
 
     @property
     def version(self) -> str:
@@ -53,6 +59,11 @@ class Question(Frozen):
         """
         content = self.model_dump(exclude={"name"}, exclude_defaults=True)
         return content_id(content)[:_VERSION_LENGTH]
+
+    @property
+    def combination(self) -> Combination:
+        """How the answers for the parts of a long trajectory become one."""
+        return self.combine or _COMBINATIONS[self.type][0]
 
     @property
     def options(self) -> list[str]:
@@ -65,7 +76,8 @@ class Question(Frozen):
             return YES if given else NO
         if isinstance(given, bool) or not isinstance(given, str | int | float):
             return None
-        text = str(given).strip()
+        # A lone surrogate is valid in JSON, but cannot be stored.
+        text = str(given).strip().encode(errors="replace").decode()
         if self.type == "text":
             return text or None
         if self.type == "number":
@@ -82,10 +94,17 @@ class Question(Frozen):
         highest = math.inf if self.maximum is None else self.maximum
         return number if math.isfinite(number) and lowest <= number <= highest else None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _choices_imply_the_type(cls, fields: object) -> object:
+        if isinstance(fields, dict) and fields.get("choices") and "type" not in fields:
+            return fields | {"type": "choice"}
+        return fields
+
     @field_validator("name")
     @classmethod
     def _can_stand_in_a_query(cls, name: str) -> str:
-        if not _NAME.fullmatch(name):
+        if not is_question_name(name):
             raise ValueError(
                 "a name starts with a small letter, and has at most 64 small letters, digits, "
                 "hyphens and underscores, as in false_success"
@@ -119,9 +138,11 @@ class Question(Frozen):
             raise ValueError("a choice needs at least two choices")
         if self.type != "choice" and self.choices:
             raise ValueError(f"a question of the type {self.type} takes no choices")
-        is_plain = (self.minimum, self.maximum, self.combine) == (None, None, "max")
-        if self.type != "number" and not is_plain:
-            raise ValueError("only a number takes a minimum, a maximum or a way to combine")
+        if self.type != "number" and (self.minimum, self.maximum) != (None, None):
+            raise ValueError("only a number takes a minimum or a maximum")
+        if self.combination not in _COMBINATIONS[self.type]:
+            allowed = " or ".join(_COMBINATIONS[self.type])
+            raise ValueError(f"the parts of a {self.type} answer combine by {allowed}")
         if self.minimum is not None and self.maximum is not None and self.minimum >= self.maximum:
             raise ValueError("the minimum must be less than the maximum")
         return self
@@ -171,7 +192,7 @@ class Answer(Frozen):
     created_at: str = ""
 
     @property
-    def is_unsupported(self) -> bool:
+    def is_misquoted(self) -> bool:
         """Whether the answer has a quotation that is not in the transcript."""
         return not all(quotation.found for quotation in self.quotations)
 
@@ -180,6 +201,11 @@ class Answer(Frozen):
         if (self.status == "answered") != (self.value is not None):
             raise ValueError('an answer has a value if, and only if, its status is "answered"')
         return self
+
+
+def is_question_name(text: str) -> bool:
+    """Say whether a text has the form of a question's name."""
+    return _NAME.fullmatch(text) is not None
 
 
 def value_text(value: AnswerValue) -> str:

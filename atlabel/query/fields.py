@@ -72,6 +72,8 @@ FIELDS = {
     "tag": Field("project", "has this tag, from anyone", "tags"),
     "view": Field("project", "matches this saved query"),
 }
+ANSWER = Field("project", "a model's answer to a question: answer.false_success:yes", "answers")
+"""It is kept out of `FIELDS`, because a taxonomy may have a dimension that is named `answer`."""
 DIMENSION = Field("project", "has a label with this leaf, or one in this group", "labels")
 
 STATES = {
@@ -127,8 +129,15 @@ _VALUE_SYNONYMS = {
 }
 
 
+def is_answer(field: str) -> bool:
+    """Say whether a field's name has the form `answer.NAME`."""
+    return field.startswith("answer.")
+
+
 def field_of(term: Term) -> Field:
     """Describe a term's field. An unknown field is taken to be a dimension of the taxonomy."""
+    if is_answer(term.field):
+        return ANSWER
     if term.field == "is":
         return STATES[term.text]
     # A taxonomy may have a dimension such as `cost`, whose leaves are not numbers.
@@ -165,12 +174,15 @@ def choice(term: Term) -> str:
 
 def check(term: Term) -> None:
     """Raise an error if a term would be invalid in every project."""
+    if is_answer(term.field):
+        # What it takes depends on the question, which only a project knows.
+        return
     if term.field == "meta" or term.field.endswith("."):
         raise term.bad_field("Name the field after a dot, as in meta.suite_name:banking.")
     compares = term.operator != ":"
     if compares and term.stem not in (*COUNTS, "meta", "arg"):
         advice = did_you_mean(term.field, COUNTS) or " Put text in quotes to search for it."
-        numeric = f"{', '.join(COUNTS)}, meta. and arg."
+        numeric = f"{', '.join(COUNTS)}, meta., arg. and answer."
         raise term.bad_field(f"Only {numeric} compare as numbers.{advice}")
     if compares or (term.field in COUNTS and field_of(term) is not DIMENSION):
         if term.form == "pattern" or as_number(term.text) is None:

@@ -130,7 +130,7 @@ class _Parser:
         is_plain = (term.form, term.operator) == ("word", ":")
         if (
             is_plain
-            and term.stem in (*fields.COUNTS, "meta")
+            and term.stem in (*fields.COUNTS, "meta", "answer")
             and (m := _RANGE.fullmatch(term.text))
         ):
             term = replace(term, operator=">=", text=m[1])

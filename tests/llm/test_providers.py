@@ -141,7 +141,7 @@ def test_the_cache_answers_only_the_same_request_to_the_same_model(server, tmp_p
         ("openai/", "is not a model"),
         ("openai/m", "Set OPENAI_API_KEY"),
         ("anthropic/m", "Set ANTHROPIC_API_KEY"),
-        ("scripted:careful", "only plays a scenario's solution"),
+        ("scripted:careful", "scripted models work only in"),
     ],
 )
 def test_a_model_that_cannot_be_reached_is_refused_before_any_request(monkeypatch, name, message):

@@ -12,7 +12,7 @@ from typing import Any
 from atlabel.model.errors import AtlabelError
 from atlabel.model.rounds import Round
 from atlabel.model.taxonomy import find
-from atlabel.query.fields import field_of
+from atlabel.query.fields import ANSWER, field_of, is_answer
 from atlabel.query.patterns import value_test
 from atlabel.query.tree import Term, terms
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
@@ -110,4 +110,6 @@ def _revealed_by_stratum(db: Database, field: str) -> list[str]:
         return ["labels"]
     if field == "tag":
         return ["tags"]
+    if is_answer(field):
+        return [ANSWER.reveals]
     return ["metadata"]

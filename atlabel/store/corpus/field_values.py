@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from atlabel.model.errors import AtlabelError, did_you_mean
+from atlabel.query.fields import is_answer
 from atlabel.store.database import Database
 from atlabel.store.labels import tags
 from atlabel.store.search import facets
@@ -24,6 +25,8 @@ def column(
     """
     if field in USAGE_COLUMNS and not _is_only_in_metadata(db, field):
         return _usage_bands(db, selection, field)
+    if is_answer(field) and f"meta.{field}" not in facets.meta_names(db):
+        return _answers(db, selection, field)
     expression = field if field in COLUMN_FIELDS else "NULL"
     if _means_tags(db, field):
         expression = tags.NAMES_ON_TRAJECTORY
@@ -43,6 +46,18 @@ def column(
         (name, *selection.parameters),
     )
     return found | dict(rows)
+
+
+def _answers(db: Database, selection: Selection, field: str) -> dict[str, str]:
+    from atlabel.model.question import value_text
+    from atlabel.store.search.answer_terms import value_expression
+
+    value = value_expression(db, field)
+    rows = db.rows(
+        f"SELECT t.id, {value.sql} FROM trajectories t WHERE {selection.sql} ORDER BY t.key",
+        value.parameters + selection.parameters,
+    )
+    return {id_: NONE if answer is None else value_text(answer) for id_, answer in rows}
 
 
 def _means_tags(db: Database, field: str) -> bool:

@@ -31,7 +31,7 @@ _PLAIN = (
 )
 _COLUMNS = ", ".join(f"a.{name}" for name in (*_PLAIN, "details"))
 _INSERT = (
-    f"INSERT OR IGNORE INTO answers ({', '.join(_PLAIN)}, details, unsupported) "
+    f"INSERT OR IGNORE INTO answers ({', '.join(_PLAIN)}, details, misquoted) "
     f"VALUES ({', '.join('?' * (len(_PLAIN) + 2))})"
 )
 _MERGED_AT_ONCE = 1000
@@ -112,6 +112,21 @@ def of_model(
     return current(db, name, selection, kind="model", version=version, annotator=model)
 
 
+def attempts(db: Database, asked: AskedQuestion) -> dict[str, int]:
+    """Map the id of each trajectory that a model was asked about to 0 if that needs no repeat.
+
+    Otherwise the value is the number of attempts so far. A repeat is needed if the last attempt
+    failed, or if the trajectory's steps have changed since.
+    """
+    rows = db.rows(
+        "SELECT t.id, iif(s.status IN ('failed', 'withdrawn') OR a.steps_hash != t.steps_hash, "
+        "a.revision, 0) FROM answer_slots s JOIN trajectories t ON t.key = s.key "
+        f"JOIN answers a ON a.seq = s.seq WHERE {MODEL_SLOTS}",
+        model_slot_parameters(asked),
+    )
+    return dict(rows)
+
+
 def on_trajectory(db: Database, trajectory_id: str) -> list[Answer]:
     """Return the answers in force on one trajectory: of every question, version and annotator."""
     rows = db.rows(
@@ -153,7 +168,7 @@ def _with_spelling(event: Answer, respelt: Mapping[str, str]) -> Answer:
 
 def _to_row(event: Answer) -> list[object]:
     details = event.model_dump(exclude=set(_PLAIN), exclude_defaults=True)
-    return [*(getattr(event, name) for name in _PLAIN), json.dumps(details), event.is_unsupported]
+    return [*(getattr(event, name) for name in _PLAIN), json.dumps(details), event.is_misquoted]
 
 
 def _from_row(row: tuple[Any, ...]) -> Answer:

@@ -17,7 +17,7 @@ def apply(db: Database) -> None:
         "question TEXT NOT NULL, version TEXT NOT NULL, trajectory TEXT NOT NULL, "
         "annotator TEXT NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL, value, "
         "steps_hash TEXT NOT NULL, revision INTEGER NOT NULL, created_at TEXT NOT NULL, "
-        "unsupported INTEGER NOT NULL, details TEXT NOT NULL)"
+        "misquoted INTEGER NOT NULL, details TEXT NOT NULL)"
     )
     db.table("answers").create_index(["trajectory"])
     for change in ("UPDATE", "DELETE"):
@@ -29,17 +29,17 @@ def apply(db: Database) -> None:
     db.execute(
         "CREATE TABLE answer_slots (question TEXT, kind TEXT, version TEXT, annotator TEXT, "
         "key INTEGER, seq INTEGER NOT NULL, status TEXT NOT NULL, value, "
-        "unsupported INTEGER NOT NULL, PRIMARY KEY (question, kind, version, annotator, key)) "
+        "misquoted INTEGER NOT NULL, PRIMARY KEY (question, kind, version, annotator, key)) "
         "WITHOUT ROWID"
     )
     db.execute(
         """CREATE TRIGGER answers_fill_slot AFTER INSERT ON answers BEGIN
             INSERT INTO answer_slots
             SELECT new.question, new.kind, new.version, new.annotator, key,
-                new.seq, new.status, new.value, new.unsupported
+                new.seq, new.status, new.value, new.misquoted
             FROM trajectories WHERE id = new.trajectory
             ON CONFLICT (question, kind, version, annotator, key) DO UPDATE
-            SET seq = new.seq, status = new.status, value = new.value, unsupported = new.unsupported
+            SET seq = new.seq, status = new.status, value = new.value, misquoted = new.misquoted
             WHERE (new.revision, new.created_at, new.id)
                 > (SELECT revision, created_at, id FROM answers WHERE seq = answer_slots.seq);
         END"""

@@ -1,4 +1,4 @@
--- Generated from the schema modules with hash e77cf4f3eca4b706. Do not edit.
+-- Generated from the schema modules with hash e459be6d18877e18. Do not edit.
 CREATE TABLE "trajectories" (
    "key" INTEGER PRIMARY KEY,
    "id" TEXT NOT NULL,
@@ -366,7 +366,7 @@ CREATE INDEX items_with_answers ON round_items (round) WHERE answer != ''
 ;
 CREATE TABLE questions (name TEXT, version TEXT, body TEXT NOT NULL, model TEXT NOT NULL, created_at TEXT NOT NULL, revision INTEGER NOT NULL, PRIMARY KEY (name, version)) WITHOUT ROWID
 ;
-CREATE TABLE answers (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, question TEXT NOT NULL, version TEXT NOT NULL, trajectory TEXT NOT NULL, annotator TEXT NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL, value, steps_hash TEXT NOT NULL, revision INTEGER NOT NULL, created_at TEXT NOT NULL, unsupported INTEGER NOT NULL, details TEXT NOT NULL)
+CREATE TABLE answers (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, question TEXT NOT NULL, version TEXT NOT NULL, trajectory TEXT NOT NULL, annotator TEXT NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL, value, steps_hash TEXT NOT NULL, revision INTEGER NOT NULL, created_at TEXT NOT NULL, misquoted INTEGER NOT NULL, details TEXT NOT NULL)
 ;
 CREATE INDEX "idx_answers_trajectory"
     ON "answers" ("trajectory")
@@ -375,15 +375,15 @@ CREATE TRIGGER answers_refuse_update BEFORE UPDATE ON answers BEGIN SELECT RAISE
 ;
 CREATE TRIGGER answers_refuse_delete BEFORE DELETE ON answers BEGIN SELECT RAISE(ABORT, 'answers are append-only'); END
 ;
-CREATE TABLE answer_slots (question TEXT, kind TEXT, version TEXT, annotator TEXT, key INTEGER, seq INTEGER NOT NULL, status TEXT NOT NULL, value, unsupported INTEGER NOT NULL, PRIMARY KEY (question, kind, version, annotator, key)) WITHOUT ROWID
+CREATE TABLE answer_slots (question TEXT, kind TEXT, version TEXT, annotator TEXT, key INTEGER, seq INTEGER NOT NULL, status TEXT NOT NULL, value, misquoted INTEGER NOT NULL, PRIMARY KEY (question, kind, version, annotator, key)) WITHOUT ROWID
 ;
 CREATE TRIGGER answers_fill_slot AFTER INSERT ON answers BEGIN
             INSERT INTO answer_slots
             SELECT new.question, new.kind, new.version, new.annotator, key,
-                new.seq, new.status, new.value, new.unsupported
+                new.seq, new.status, new.value, new.misquoted
             FROM trajectories WHERE id = new.trajectory
             ON CONFLICT (question, kind, version, annotator, key) DO UPDATE
-            SET seq = new.seq, status = new.status, value = new.value, unsupported = new.unsupported
+            SET seq = new.seq, status = new.status, value = new.value, misquoted = new.misquoted
             WHERE (new.revision, new.created_at, new.id)
                 > (SELECT revision, created_at, id FROM answers WHERE seq = answer_slots.seq);
         END

@@ -5,7 +5,7 @@ from functools import reduce
 from operator import and_
 
 from atlabel.model.errors import AtlabelError, did_you_mean
-from atlabel.query.fields import FIELDS, USAGE_FIELDS
+from atlabel.query.fields import FIELDS, USAGE_FIELDS, is_answer
 from atlabel.query.patterns import value_test
 from atlabel.query.tree import Term
 from atlabel.store.corpus import summaries
@@ -88,6 +88,10 @@ def selection(db: Database, term: Term, narrowing: tuple[Term, ...], annotator: 
     """Compile one term. Only the labels that match all of `narrowing` are considered."""
     if term.field == "is" and term.text in _STATES:
         return _STATES[term.text]
+    if is_answer(term.field):
+        from atlabel.store.search import answer_terms
+
+        return answer_terms.selection(db, term)
     if term.field in _MEMBERSHIPS and not _names_dimension_called_tag(db, term):
         return _membership(db, term)
     if term.field == "cluster":
@@ -161,6 +165,8 @@ def _label_values(db: Database, term: Term) -> tuple[str, list[str]]:
     dimension = find(taxonomy.dimensions, term.field) if taxonomy else None
     if dimension is None and term.field in USAGE_FIELDS:
         raise term.bad_value(f"This must be a number, as in {term.field}>10.")
+    if dimension is None and term.field == "answer":
+        raise term.bad_field("Name the question after a dot, as in answer.false_success:yes.")
     if taxonomy is None:
         return term.field, []
     if dimension is None and term.field != "verdict":

@@ -1,0 +1,1 @@
+"""Has models answer questions about trajectories, with quotations that are checked."""

@@ -1,0 +1,1 @@
+"""The model `scripted:reader`, which reads a transcript with fixed rules and needs no key."""

@@ -1,0 +1,1 @@
+"""Asks questions of trajectories, and reads the answers."""
