@@ -5,8 +5,16 @@ from typing import Any
 import click
 
 from atlabel.cli.global_options import service_context
-from atlabel.cli.jobs import job_options, print_batch
-from atlabel.cli.options import build_request, choice_option, number_option, where_option
+from atlabel.cli.jobs import exit_if_any_failed, job_options, print_batch
+from atlabel.cli.options import (
+    build_request,
+    choice_option,
+    number_option,
+    truth_option,
+    where_option,
+)
+from atlabel.cli.output import warn
+from atlabel.cli.reporting import present
 from atlabel.services.choices import AnswerForm
 
 
@@ -42,18 +50,54 @@ from atlabel.services.choices import AnswerForm
     is_flag=True,
     help="Also judge what this judge has labelled before, without using cached replies.",
 )
+@click.option(
+    "--prefixes",
+    is_flag=True,
+    help="Save no labels, but score the judge as a live monitor that is asked after each step.",
+)
+@number_option(
+    "--false-alarm-rate",
+    metavar="SHARE",
+    help="With --prefixes, let this share of safe runs raise an alarm. [default: 0.05]",
+)
+@truth_option()
 @job_options
-def command(as_json: bool, **options: Any) -> None:
+def command(prefixes: bool, as_json: bool, **options: Any) -> None:
     """Have a model label trajectories under the taxonomy.
 
     The model sees what a blind rater sees.
 
     \b
     atlabel judge --model openai/gpt-4o-mini --dry-run
+    atlabel judge --model openai/guard --prefixes --false-alarm-rate 0.01
     OPENAI_BASE_URL=http://localhost:8000/v1 atlabel judge --model openai/guard --form agentdog
     """
     from atlabel.services.measurement.judging import JudgeRequest, judge_trajectories
 
+    if prefixes:
+        _score_as_monitors(options, as_json)
+        return
+    if options["kind"] or options["false_alarm_rate"]:
+        raise click.UsageError("--kind and --false-alarm-rate go with --prefixes.")
     batch = judge_trajectories(service_context(), build_request(JudgeRequest, **options))
     advice = "`atlabel score`."
     print_batch(batch, noun="judgement", json_key="judged", advice=advice, as_json=as_json)
+
+
+def _score_as_monitors(options: dict[str, Any], as_json: bool) -> None:
+    from atlabel.cli.spelling import with_flags
+    from atlabel.reports.jobs import batch_summary
+    from atlabel.reports.monitors import monitors_document
+    from atlabel.services.measurement.monitoring import MonitorRequest, score_monitors
+
+    report = score_monitors(service_context(), build_request(MonitorRequest, **options))
+    if not (report.monitors or as_json):
+        print_batch(report.batch, noun="run", json_key="judged", advice="", as_json=False)
+        return
+    warn(with_flags("\n".join(batch_summary(report.batch, "run"))))
+    present(
+        monitors_document(report),
+        value=report.to_json() if as_json else None,
+        advice="another --false-alarm-rate, which reuses the cached replies.",
+    )
+    exit_if_any_failed(report.batch)

@@ -19,6 +19,7 @@ from atlabel.services.requests import (
 )
 
 if TYPE_CHECKING:
+    from atlabel.judges.taxonomy_judge import Judge
     from atlabel.llm.jobs import Batch
 
 logger = logging.getLogger(__name__)
@@ -45,25 +46,10 @@ class JudgeRequest(SelectionRequest, JobsRequest):
 
 def judge_trajectories(context: Context, request: JudgeRequest) -> Batch:
     """Have each model label the trajectories that it has not labelled yet."""
-    from atlabel.judges.taxonomy_judge import Judge, judge_all
-    from atlabel.llm.clients import ModelSpec
-    from atlabel.llm.prompts import load_prompts
+    from atlabel.judges.taxonomy_judge import judge_all
     from atlabel.store.teams import rounds
 
-    prompt = load_prompts(request.prompts)[f"judge-{request.form}"]
-    cache = None if request.again else context.reply_cache
-    judges = [
-        Judge(
-            ModelSpec(model, cache=cache),
-            request.name or model,
-            context.taxonomy,
-            prompt,
-            request.form,
-            request.context,
-            request.reply_tokens,
-        )
-        for model in request.models
-    ]
+    judges = build_judges(context, request)
     logger.info("Judging with %s, in the form %s.", ", ".join(request.models), request.form)
     batch = judge_all(
         context.db,
@@ -75,3 +61,25 @@ def judge_trajectories(context: Context, request: JudgeRequest) -> Batch:
     )
     log_batch(batch)
     return batch
+
+
+def build_judges(context: Context, request: JudgeRequest) -> list[Judge]:
+    """Give each of the request's models its prompt and its name."""
+    from atlabel.judges.taxonomy_judge import Judge
+    from atlabel.llm.clients import ModelSpec
+    from atlabel.llm.prompts import load_prompts
+
+    prompt = load_prompts(request.prompts)[f"judge-{request.form}"]
+    cache = None if request.again else context.reply_cache
+    return [
+        Judge(
+            ModelSpec(model, cache=cache),
+            request.name or model,
+            context.taxonomy,
+            prompt,
+            request.form,
+            request.context,
+            request.reply_tokens,
+        )
+        for model in request.models
+    ]
