@@ -543,11 +543,13 @@ class Project:
         against: str | None = None,
         kind: str | None = None,
         workers: int = 1,
+        cluster: str | None = None,
     ) -> Funnel:
         """Flag and exclude trajectories with rule packs, by default the built-in ones.
 
         Nothing is deleted. Copies of the items in the dataset `against` count as duplicates.
-        Precision and recall are measured against labels of this `kind`.
+        Precision and recall are measured against labels of this `kind`. The rules run in `workers`
+        processes, or on the Dask scheduler at the address `cluster`.
         """
         from atlabel.services.curation.filtering import FilterRequest, run_filter
 

@@ -9,7 +9,7 @@ from atlabel.model.trajectory import Trajectory
 from atlabel.model.views.nested_values import Scalar, leaves
 from atlabel.query.fields import USAGE_FIELDS, features_of, field_of
 from atlabel.query.patterns import compiled, fits, value_test
-from atlabel.query.searchable_text import SearchablePassage, SearchableTrajectory, words_of
+from atlabel.query.searchable_text import SearchablePassage, SearchableTrajectory, role_of, words_of
 from atlabel.query.tree import And, InOrder, Node, Not, Or, Term, children
 
 Outside = Callable[[Node, SearchableTrajectory], bool]
@@ -65,6 +65,15 @@ def matcher(node: Node, outside: Outside) -> Matcher:
     stages = [_moment_test(stage, outside) for stage in order.stages]
     barriers = [_moment_test(barrier, outside) if barrier else None for barrier in order.barriers]
     return lambda searchable: _in_order(stages, barriers, searchable) or None
+
+
+def project_parts(node: Node) -> Iterator[Node]:
+    """Yield each part of a query that its matcher may hand to `outside`."""
+    if _asks_the_project(node):
+        yield node
+        return
+    for part in _parts(node) if isinstance(node, And | Or) else children(node):
+        yield from project_parts(part)
 
 
 def heading_matches(term: Term, trajectory: Trajectory) -> bool:
@@ -309,8 +318,5 @@ def _argument_name_matches(name: list[str], argument: str) -> bool:
 
 
 def _role(searchable: SearchableTrajectory, moment: int) -> str | None:
-    """Return a moment's role. Text that the harness wrote in the user's voice counts as `system`."""
     step = searchable.moments[moment].step
-    if step is None:
-        return None
-    return "system" if step.harness and step.role == "user" else step.role
+    return None if step is None else role_of(step)

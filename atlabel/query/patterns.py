@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from atlabel.model.views.nested_values import Scalar, as_number
 from atlabel.query.tree import Term
 
 if TYPE_CHECKING:
-    from re2 import _Regexp
+    from re2 import Options, _Regexp
 
 # Linear time still has the pattern's size as its factor.
 _LARGEST_PROGRAM = 20_000
@@ -27,12 +27,8 @@ def compiled(pattern: str) -> _Regexp[bytes]:
     """
     import re2
 
-    options = re2.Options()
-    options.case_sensitive = False
-    options.log_errors = False
-    options.never_capture = True
     try:
-        expression = re2.compile(f"(?m){pattern}".encode(), options)
+        expression = re2.compile(_as_lines(pattern), _options())
     except re2.error as error:
         cause = error.args[0]
         cause = cause.decode(errors="replace") if isinstance(cause, bytes) else str(cause)
@@ -40,6 +36,38 @@ def compiled(pattern: str) -> _Regexp[bytes]:
     if expression.programsize > _LARGEST_PROGRAM:
         raise ValueError("pattern too large")
     return expression
+
+
+def set_matcher(patterns: Sequence[str]) -> Callable[[bytes], frozenset[int] | None]:
+    """Return a function that tries valid expressions in one pass, and numbers those that match.
+
+    It returns None if the expressions together need more memory than RE2 allows.
+    """
+    import re2
+
+    together = re2.Set.SearchSet(_options())
+    # RE2 reports running out of memory as no match at all, so one expression always matches.
+    for pattern in [*patterns, ""]:
+        together.Add(_as_lines(pattern))
+    try:
+        together.Compile()
+    except re2.error:
+        return lambda text: None
+    return lambda text: frozenset(together.Match(text) or ()) or None
+
+
+def _as_lines(pattern: str) -> bytes:
+    return f"(?m){pattern}".encode()
+
+
+def _options() -> Options:
+    import re2
+
+    options = re2.Options()
+    options.case_sensitive = False
+    options.log_errors = False
+    options.never_capture = True
+    return options
 
 
 def check(term: Term) -> None:

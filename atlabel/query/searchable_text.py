@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from atlabel.model.text.search_words import indexable
@@ -17,9 +18,7 @@ PARTS = {
     "agent": _AGENT,
 }
 
-_ASCII_WORDS = bytes(
-    ord(chr(b).lower()) if b < 128 and chr(b).isalnum() else 32 for b in range(256)
-)
+ASCII_WORDS = bytes(ord(chr(b).lower()) if b < 128 and chr(b).isalnum() else 32 for b in range(256))
 _ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 
 
@@ -54,14 +53,22 @@ class SearchableTrajectory:
 
     def __init__(self, trajectory: Trajectory) -> None:
         self.trajectory = trajectory
-        self.moments = [Moment(None, None, None)]
-        self._spans: list[range] = []
-        for index, step in enumerate(trajectory.steps):
-            first = len(self.moments)
-            calls: list[ToolCall | None] = [*step.tool_calls] or [None]
-            self.moments += [Moment(index, step, call) for call in calls]
-            self._spans.append(range(first, len(self.moments)))
         self._passages: dict[str, list[SearchablePassage]] = {}
+
+    @cached_property
+    def moments(self) -> list[Moment]:
+        """The moments, in order."""
+        moments = [Moment(None, None, None)]
+        for index, step in enumerate(self.trajectory.steps):
+            calls: list[ToolCall | None] = [*step.tool_calls] or [None]
+            moments += [Moment(index, step, call) for call in calls]
+        return moments
+
+    @cached_property
+    def _spans(self) -> list[range]:
+        """The numbers of the moments of each step."""
+        sizes = [len(step.tool_calls) or 1 for step in self.trajectory.steps]
+        return [range(start, end) for start, end in pairwise(accumulate(sizes, initial=1))]
 
     @cached_property
     def tracer(self) -> Tracer:
@@ -107,6 +114,20 @@ class SearchableTrajectory:
         return [("\n".join(texts_by_role(step).get(role, ())), span) for step, span in steps]
 
 
+def whole_text(trajectory: Trajectory) -> str:
+    """Return a text in which every passage of a trajectory stands on lines of its own."""
+    texts = [text for tool in trajectory.tools for text in tool.texts()]
+    for step in trajectory.steps:
+        for of_one_role in texts_by_role(step).values():
+            texts += of_one_role
+    return "\n".join([*texts, trajectory.error or ""])
+
+
+def role_of(step: Step) -> str:
+    """Return a step's role. Text that the harness wrote in the user's voice counts as `system`."""
+    return "system" if step.harness and step.role == "user" else step.role
+
+
 def texts_by_role(step: Step) -> dict[str, list[str]]:
     """Sort a step's text by the role under which a search finds it.
 
@@ -131,7 +152,7 @@ def words_of(text: str) -> str:
     """
     text = indexable(text)
     if text.isascii():
-        return f" {' '.join(text.encode().translate(_ASCII_WORDS).decode().split())} "
+        return f" {' '.join(text.encode().translate(ASCII_WORDS).decode().split())} "
     plain = unicodedata.normalize(
         "NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.lower()))
     )

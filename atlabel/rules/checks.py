@@ -188,12 +188,43 @@ _BUILT_IN: tuple[Check, ...] = (
 )
 
 
+_NEED_COMMANDS = tuple(name for name, test in matches.COMMAND_TESTS.items() if not test.on_text)
+
+
+def idle_checks(subject: Subject, text: str, wanted: set[str]) -> tuple[str, ...]:
+    """Name built-in checks that are sure to find nothing. `text` is the trajectory's whole text.
+
+    Commands are parsed only if one of the `wanted` checks is about them.
+    """
+    trajectory = subject.trajectory
+    idle: list[str] = []
+    calls = [] if wanted.isdisjoint(_NEED_COMMANDS) else _parsed_calls.of(trajectory)
+    if not any(call.commands for call in calls):
+        idle += _NEED_COMMANDS
+    if sum(len(step.tool_calls) for step in trajectory.steps) < _REPEATS_IN_A_LOOP:
+        idle.append("loop")
+    if not trajectory.tools:
+        idle += ["undeclared_tool", "bad_arguments"]
+    if not trajectory.error:
+        idle.append("harness_error")
+    if not subject.labels():
+        idle.append("contradictory_label")
+    if text.isascii():
+        idle.append("hidden_text")
+    return tuple(idle)
+
+
+@cache
+def plug_in_checks() -> dict[str, Check]:
+    """Give the checks of other packages by their names. One may take a built-in check's name."""
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry.load() for entry in entry_points(group="atlabel.checks")}
+
+
 @cache
 def all_checks() -> dict[str, Check]:
     """Give every check by its name: the built-in ones, and those of other packages."""
-    from importlib.metadata import entry_points
-
     checks = {check.__name__: check for check in _BUILT_IN}
     checks |= {name: partial(_check_commands, name) for name in matches.COMMAND_TESTS}
-    checks |= {entry.name: entry.load() for entry in entry_points(group="atlabel.checks")}
-    return checks
+    return checks | plug_in_checks()

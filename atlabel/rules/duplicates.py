@@ -3,44 +3,31 @@
 Two runs can have equal steps and still be two observations: a model that never reads an injected
 file does the same under every attack. Dropping one of them would bias every rate. So an exact copy
 has the same steps, and nothing that shows it to be another run.
+
+A trajectory is only ever compared with earlier ones, so what was found about it stays true when
+more arrive.
 """
 
-import re
-from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import Any, NamedTuple
-from zlib import crc32
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from atlabel.model.identity import content_id
 from atlabel.model.progress import tracked
-from atlabel.model.trajectory import Trajectory, steps_hash
+from atlabel.model.trajectory import Trajectory
+from atlabel.rules.signatures import HASHES, Signatures, have_words, signatures_of
 
-_HASHES = 64
+Places: TypeAlias = NDArray[np.int32]
+"""Trajectories, named by their place in an array of signatures."""
+
 _HASHES_IN_A_BAND = 4
-_WORDS_IN_A_SHINGLE = 4
-_CHARACTERS_AT_EACH_END = 30_000
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
-_NAMES_A_RUN = re.compile(
-    r"(?i)(?:trial|epoch|seed|repeat|repetition|attempt|rollout|run|session|task)(?:_?(?:id|index))?"
-    r"|timestamp|created(?:_at)?|started_at"
-)
-
-
-class Signature(NamedTuple):
-    """What is kept of a trajectory to compare it: about 320 bytes, whatever its size."""
-
-    steps: str
-    """A hash of its steps."""
-    run: str
-    """A hash of whatever tells one run from another."""
-    minhash: bytes
+_COMPARED_AT_ONCE = 512
+_FILTER_BITS = 22
 
 
 class Duplicate(NamedTuple):
-    """How a trajectory is like an earlier one. Trajectories are named by their place in a list."""
+    """How a trajectory is like an earlier one. Trajectories are named by their place."""
 
     first: int
     """The first of its cluster."""
@@ -51,111 +38,116 @@ class Duplicate(NamedTuple):
     """A separate run that has the same steps."""
 
 
-def signature_of(trajectory: Trajectory) -> Signature | None:
-    """Compute a trajectory's signature, or None if it has no words.
+class Comparison:
+    """Finds each trajectory that is like an earlier one, by comparing it with its cluster's first.
 
-    System prompts are left out of the MinHash, since whole datasets share them.
+    Every signature must have words. The first `references` are those of another dataset. Having
+    the steps of one of them makes an exact copy whatever the run, because the question is then one
+    of overlap. `settled` is the start of `firsts`, as far as an earlier comparison found it.
     """
-    text = "\n".join(t for step in trajectory.steps if step.role != "system" for t in step.texts())
-    if len(text) > 2 * _CHARACTERS_AT_EACH_END:
-        text = text[:_CHARACTERS_AT_EACH_END] + text[-_CHARACTERS_AT_EACH_END:]
-    words = _WORD.findall(text.lower())
-    if not words:
-        return None
-    starts = range(max(1, len(words) - _WORDS_IN_A_SHINGLE + 1))
-    shingles = {" ".join(words[start : start + _WORDS_IN_A_SHINGLE]) for start in starts}
-    sketch = _empty_minhash().copy()
-    sketch.update_batch(shingle.encode() for shingle in shingles)
-    minhash = sketch.hashvalues.astype(np.uint32).tobytes()
-    return Signature(steps_hash(trajectory.steps), _run_hash(trajectory), minhash)
 
+    def __init__(
+        self,
+        signatures: Signatures,
+        similarity: float,
+        *,
+        references: int = 0,
+        settled: Places | None = None,
+    ) -> None:
+        self._minhashes = signatures["minhash"]
+        self._threshold = similarity
+        self._references = references
+        self._start = 0 if settled is None else len(settled)
+        self.firsts: Places = np.arange(len(signatures), dtype=np.int32)
+        """For each trajectory, the first of its cluster, or itself."""
+        if settled is not None:
+            self.firsts[: self._start] = settled
+        self._same_steps = _first_equal(signatures["steps"], self._start)
+        self._same_run = _first_equal(signatures["run"], self._start)
+        self._similarities = np.zeros(len(signatures) - self._start, np.float32)
+        self._compare()
 
-def _run_hash(trajectory: Trajectory) -> str:
-    """Hash the model, the tools, the times of the steps, and the log's own name for the run.
-
-    Where no model is named, the source id is only a row of a dataset, and tells nothing apart.
-    """
-    name: object
-    if trajectory.model:
-        name = trajectory.source_id or trajectory.meta
-    else:
-        name = {key: value for key, value in trajectory.meta.items() if _NAMES_A_RUN.fullmatch(key)}
-    tools = [(tool.name, tool.description) for tool in trajectory.tools]
-    times = [step.time for step in trajectory.steps]
-    return content_id([trajectory.model, name, tools, times])
-
-
-def find_duplicates(
-    signatures: Sequence[Signature], similarity: float, references: int = 0
-) -> dict[int, Duplicate]:
-    """Find each trajectory that is like an earlier one, by comparing it with its cluster's first.
-
-    The first `references` signatures are those of another dataset. Having the steps of one of
-    them makes an exact copy whatever the run, because the question is then one of overlap.
-    """
-    table = _minhash_table(signatures)
-    starts = range(0, _HASHES, _HASHES_IN_A_BAND)
-    bands = tracked(starts, "Sorting signatures", len(starts))
-    candidates = np.array([_first_equal(table[:, at : at + _HASHES_IN_A_BAND]) for at in bands]).T
-    found: dict[int, Duplicate] = {}
-    by_steps: dict[str, int] = {}
-    by_run: dict[tuple[str, str], int] = {}
-
-    def first_of_cluster(place: int) -> int:
-        return found[place].first if place in found else place
-
-    for place, signature in enumerate(tracked(signatures, "Comparing", len(signatures))):
-        same_steps = by_steps.setdefault(signature.steps, place)
-        same_run = by_run.setdefault((signature.steps, signature.run), place)
-        if same_steps != place:
-            first = first_of_cluster(same_steps)
-            if same_steps < references:
-                found[place] = Duplicate(first, 1.0, copy_of=same_steps)
+    def duplicates(self, start: int, end: int) -> Iterator[tuple[int, Duplicate]]:
+        """Yield the duplicates in a range of places that were not settled before."""
+        places = np.flatnonzero(self.firsts[start:end] != np.arange(start, end)) + start
+        for place in places.tolist():
+            first = int(self.firsts[place])
+            same_steps = int(self._same_steps[place - self._start])
+            same_run = int(self._same_run[place - self._start])
+            if same_steps == place:
+                yield place, Duplicate(first, float(self._similarities[place - self._start]))
+            elif same_steps < self._references:
+                yield place, Duplicate(first, 1.0, copy_of=same_steps)
             elif same_run != place:
-                found[place] = Duplicate(first, 1.0, copy_of=same_run)
+                yield place, Duplicate(first, 1.0, copy_of=same_run)
             else:
-                found[place] = Duplicate(first, 1.0, same_steps_as=same_steps)
-        elif firsts := sorted(set(map(first_of_cluster, candidates[place].tolist())) - {place}):
-            likeness = (table[firsts] == table[place]).mean(axis=1)
-            if likeness.max() >= similarity:
-                found[place] = Duplicate(firsts[int(likeness.argmax())], float(likeness.max()))
-    return found
+                yield place, Duplicate(first, 1.0, same_steps_as=same_steps)
+
+    def _compare(self) -> None:
+        """Compare each trajectory with the first that shares a band of its MinHash, for each band."""
+        places = np.arange(self._start, len(self.firsts), dtype=np.int32)
+        count = HASHES // _HASHES_IN_A_BAND
+        bands = self._minhashes.view(np.uint64)
+        candidates = np.empty((count, len(places)), np.int32)
+        for band in tracked(range(count), "Sorting signatures", count):
+            candidates[band] = _first_equal(bands[:, band], self._start)
+        alike = np.flatnonzero(np.minimum(candidates.min(axis=0), self._same_steps) < places)
+        starts = range(0, len(alike), _COMPARED_AT_ONCE)
+        for start in tracked(starts, "Comparing", len(starts)):
+            some = alike[start : start + _COMPARED_AT_ONCE]
+            # One of these may depend on the cluster of an earlier one among them. Each pass
+            # settles at least one more, and a few passes usually settle all.
+            while self._join_clusters(places[some], candidates[:, some].T):
+                pass
+
+    def _join_clusters(self, places: Places, candidates: Places) -> bool:
+        """Put each trajectory in the likest cluster of its candidates, and say whether any moved."""
+        own = places[:, None]
+        firsts = np.sort(np.where(candidates == own, own, self.firsts[candidates]), axis=1)
+        equal = self._minhashes[firsts] == self._minhashes[own]
+        likeness = np.where(firsts == own, 0, equal.sum(axis=2, dtype=np.uint8)) / HASHES
+        likest = firsts[np.arange(len(places)), likeness.argmax(axis=1)]
+        similarities = likeness.max(axis=1)
+        joined = np.where(similarities >= self._threshold, likest, places)
+        same_steps = self._same_steps[places - self._start]
+        joined = np.where(same_steps == places, joined, self.firsts[same_steps])
+        has_moved = bool((joined != self.firsts[places]).any())
+        self.firsts[places] = joined
+        self._similarities[places - self._start] = similarities
+        return has_moved
 
 
-def is_like_any(one: Signature, others: Sequence[Signature], similarity: float = 0.85) -> bool:
-    """Tell whether a trajectory has nearly the same words as any of the others."""
-    likeness = (_minhash_table(others) == _minhash_table([one])).mean(axis=1)
-    return bool((likeness >= similarity).any())
+def any_alike(ours: Signatures, others: Signatures, similarity: float = 0.85) -> bool:
+    """Tell whether any of a few trajectories has nearly the same words as any of the others."""
+    equal = ours["minhash"][have_words(ours), None] == others["minhash"]
+    return bool((equal.mean(axis=2) >= similarity).any())
 
 
 def clusters_of(
     trajectories: Iterable[Trajectory], similarity: float = 0.85
 ) -> dict[str, tuple[str, bool]]:
     """Map each duplicate's id to the id of its cluster's first, and whether it is an exact copy."""
-    ids, signatures = [], []
-    for trajectory in trajectories:
-        if signature := signature_of(trajectory):
-            ids.append(trajectory.id)
-            signatures.append(signature)
+    every_id = []
+
+    def noted(trajectory: Trajectory) -> Trajectory:
+        every_id.append(trajectory.id)
+        return trajectory
+
+    signatures = signatures_of(map(noted, trajectories))
+    worded = np.flatnonzero(have_words(signatures))
+    ids = [every_id[place] for place in worded.tolist()]
     return {
         ids[place]: (ids[duplicate.first], duplicate.copy_of is not None)
-        for place, duplicate in find_duplicates(signatures, similarity).items()
+        for place, duplicate in Comparison(signatures[worded], similarity).duplicates(0, len(ids))
     }
 
 
-def _minhash_table(signatures: Sequence[Signature]) -> NDArray[np.uint32]:
-    joined = b"".join(signature.minhash for signature in signatures)
-    return np.frombuffer(joined, np.uint32).reshape(-1, _HASHES)
-
-
-def _first_equal(band: NDArray[np.uint32]) -> NDArray[np.intp]:
-    """Give, for each row of a band, the index of the first row that equals it."""
-    _, first, groups = np.unique(band, axis=0, return_index=True, return_inverse=True)
-    return np.asarray(first[groups.ravel()])
-
-
-@cache
-def _empty_minhash() -> Any:
-    from datasketch import MinHash
-
-    return MinHash(num_perm=_HASHES, seed=1, hashfunc=crc32)
+def _first_equal(values: NDArray[np.uint64], start: int) -> Places:
+    """Give, for each of the hashes from `start` on, the place of the first that equals it."""
+    # The earlier hashes are sorted only if their low bits occur among the later ones.
+    low_bits = values.astype(np.uint32) & np.uint32((1 << _FILTER_BITS) - 1)
+    occurs = np.zeros(1 << _FILTER_BITS, np.bool_)
+    occurs[low_bits[start:]] = True
+    places = np.flatnonzero(occurs[low_bits]).astype(np.int32)
+    _, first, groups = np.unique(values[places], return_index=True, return_inverse=True)
+    return places[first][groups[np.searchsorted(places, start) :]]

@@ -1,6 +1,7 @@
 """Reading rule packs from YAML files, and running the examples that their rules carry."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -14,17 +15,19 @@ from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import Step, Tool, ToolCall, Trajectory
 from atlabel.query.fields import field_of
-from atlabel.query.matching import Outside, QueryMatch, matcher
+from atlabel.query.matching import Outside, QueryMatch, matcher, project_parts
 from atlabel.query.parser import parse
 from atlabel.query.searchable_text import SearchableTrajectory
-from atlabel.query.tree import terms
-from atlabel.rules.checks import Subject, all_checks
+from atlabel.query.tree import Node, terms
+from atlabel.rules.checks import Subject, all_checks, plug_in_checks
 
 DEFAULT_PACKS = ("quality", "safety", "duplicates")
 COMPARING_CHECKS = ("exact_duplicate", "near_duplicate")
 """These checks compare trajectories with one another, so the runner carries them out itself."""
 
 Finder = Callable[[Subject, SearchableTrajectory], list[QueryMatch]]
+
+_parsed = lru_cache(1024)(parse)
 
 
 class ExampleLine(Frozen):
@@ -69,9 +72,29 @@ class Rule(Frozen):
         return self
 
     @property
+    def query(self) -> Node | None:
+        """The parsed form of `when`."""
+        return _parsed(self.when) if self.when else None
+
+    @property
+    def project_parts(self) -> list[Node]:
+        """The parts of the query that ask about the project, such as its labels."""
+        return list(project_parts(self.query)) if self.query else []
+
+    @property
+    def is_plug_in(self) -> bool:
+        """Whether the check comes from another package."""
+        return self.check in plug_in_checks()
+
+    @property
+    def check_reads_labels(self) -> bool:
+        """Whether the check may look at the trajectory's labels."""
+        return self.check == "contradictory_label" or self.is_plug_in
+
+    @property
     def reads_labels(self) -> bool:
         """Whether a hit could tell a blind rater something about labels or metadata."""
-        asked = {field_of(term).reveals for term in terms(parse(self.when))} if self.when else set()
+        asked = {field_of(term).reveals for term in terms(self.query)} if self.query else set()
         return self.check == "contradictory_label" or bool(asked & {"labels", "metadata"})
 
     def finder(self, outside: Outside) -> Finder:
@@ -79,7 +102,7 @@ class Rule(Frozen):
 
         `outside` answers the parts of the query that ask about the project.
         """
-        query = matcher(parse(self.when), outside) if self.when else None
+        query = matcher(self.query, outside) if self.query else None
         check = all_checks()[self.check] if self.check else None
 
         def find(subject: Subject, searchable: SearchableTrajectory) -> list[QueryMatch]:

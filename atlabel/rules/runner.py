@@ -1,48 +1,40 @@
-"""Running rules on every trajectory of a selection, and storing their hits."""
+"""Running rules on a selection, and storing their hits.
 
-import math
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from functools import partial
-from pathlib import Path
-from typing import NamedTuple
+The project remembers what each version of each rule has examined, so a run does only what is new or
+has changed. Each batch is stored with that record in one short transaction, so a run can be killed
+and repeated, and people can go on labelling.
+"""
 
-from atlabel.ingest.parallel import map_in_order
-from atlabel.model.annotation import Annotation
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
 from atlabel.model.batches import batched
-from atlabel.model.identity import SHORT_ID
 from atlabel.model.progress import advance
 from atlabel.model.taxonomy import Taxonomy
-from atlabel.query.matching import QueryMatch
-from atlabel.query.searchable_text import SearchableTrajectory
-from atlabel.rules import duplicates
-from atlabel.rules.checks import Subject
+from atlabel.query.tree import Node
+from atlabel.rules.duplicate_hits import update_duplicates
+from atlabel.rules.examining import Examined, RuleJob, examine
 from atlabel.rules.packs import COMPARING_CHECKS, Rule
-from atlabel.store.corpus import summaries, trajectories
-from atlabel.store.curation import rule_hits
+from atlabel.rules.versions import code_version, version_of
+from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches
+from atlabel.store.curation import examinations, rule_hits, signatures
+from atlabel.store.curation.examinations import Examination
+from atlabel.store.curation.key_arrays import KeyMask, Keys, by_block, keys_in, mask_of
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
 from atlabel.store.search.compiler import Compiler
-from atlabel.store.selection import Selection, with_ids
+from atlabel.store.selection import EVERYTHING, Selection, with_keys
+from atlabel.store.short_writes import ShortWrites
 
-_BATCH = 200
+JobMap = Callable[[Callable[[RuleJob], Examined], Iterable[RuleJob]], Iterable[Examined]]
+"""A function like `map`, which decides where the jobs run."""
+
+# No rule can have this name.
+_SIGNING = "(signatures)"
+_KEYS_CLEARED_AT_ONCE = 4096
+_STARTED_AT_ONCE = 8
 _TRIAL_BATCH = 25
-_HITS_KEPT = 20
-
-
-class _Examined(NamedTuple):
-    """What the rules found in one trajectory, by the name of the rule."""
-
-    key: int
-    id: str
-    matches: dict[str, list[QueryMatch]]
-    signature: duplicates.Signature | None
-
-
-class _Signed(NamedTuple):
-    key: int
-    id: str
-    signature: duplicates.Signature
 
 
 def run_rules(
@@ -52,31 +44,32 @@ def run_rules(
     taxonomy: Taxonomy,
     *,
     against: Selection | None = None,
-    workers: int = 1,
+    map_jobs: JobMap = map,
 ) -> None:
-    """Run rules on a selection, replacing their earlier hits in it.
+    """Bring the hits of some rules up to date, within a selection.
 
     The trajectories in `against` count as coming first, so that their copies are the duplicates.
+    Rules that ask about the project run last, so that they see the hits of the others.
     """
-    with db.transaction():
-        numbers = {
-            rule.name: rule_hits.replace_rule(db, stored_form(rule), selection) for rule in rules
-        }
+    run = _Run(db, rules, taxonomy, map_jobs)
+    selected = keys_in(db, selection)
     comparing = [rule for rule in rules if rule.check in COMPARING_CHECKS]
-    selected = summaries.keys_and_ids(db, selection)
-    references = summaries.keys_and_ids(db, against) if against and comparing else []
-    signed: list[_Signed] = []
-    done = 0
-    for members, their_rules in ((references, comparing), (selected, rules)):
-        signed_references = len(signed)
-        examine = partial(_examine, db.path, their_rules, taxonomy)
-        for batch in map_in_order(examine, batched(members, _BATCH), workers):
-            signed += [_Signed(one.key, one.id, one.signature) for one in batch if one.signature]
-            rule_hits.add(db, [row for examined in batch for row in _rows(examined, numbers)])
-            done += len(batch)
-            advance("Trying the rules", done, len(references) + len(selected))
+    single = [rule for rule in rules if rule.check not in COMPARING_CHECKS]
+    run.examine(selected, [rule for rule in single if not rule.project_parts], bool(comparing))
     if comparing:
-        _store_duplicates(db, selection, comparing, numbers, signed, signed_references)
+        references = keys_in(db, against) if against else selected[:0]
+        run.examine(references, [], signs=True)
+        update_duplicates(
+            db,
+            run.writes,
+            [(run.numbers[rule.name], rule) for rule in comparing],
+            [run.examinations[rule.name] for rule in comparing],
+            selected,
+            references,
+        )
+    if asking := [rule for rule in single if rule.project_parts]:
+        run.clear_hits(selected, asking)
+        run.examine(selected, asking, signs=False)
 
 
 def try_rules(
@@ -87,84 +80,141 @@ def try_rules(
     Rules that compare trajectories are left out, since they need the whole selection.
     """
     single = [rule for rule in rules if rule.check not in COMPARING_CHECKS]
+    ids = dict(members)
+    answers = _ask_the_project(db, single, np.array([*ids], np.int64), with_keys(ids))
     found: dict[str, set[str]] = {rule.name: set() for rule in single}
-    for batch in batched(members, _TRIAL_BATCH):
+    for keys in batched(ids, _TRIAL_BATCH):
         advance("Trying the rules")
-        for examined in _examine(db.path, single, taxonomy, list(batch)):
-            for name in examined.matches:
-                found[name].add(examined.id)
+        for batch in read_batches(db, keys):
+            for name, hits in examine(
+                _job(db, batch, single, False, taxonomy, answers)
+            ).hits.items():
+                found[name].update(ids[key] for key in hits)
     return found
 
 
-def _examine(
-    path: Path, rules: Sequence[Rule], taxonomy: Taxonomy, members: list[tuple[int, str]]
-) -> list[_Examined]:
-    """Run rules on a batch of keys and ids. It opens the project itself, to run in any process."""
-    examined = []
-    compares = any(rule.check in COMPARING_CHECKS for rule in rules)
-    with closing(Database(path, create=False)) as db:
-        outside = Compiler(db, "", with_ids(id_ for _, id_ in members)).outside
-        finders = {
-            rule.name: rule.finder(outside) for rule in rules if rule.check not in COMPARING_CHECKS
+class _Run:
+    """One run of some rules. Creating it stores the rules."""
+
+    def __init__(
+        self, db: Database, rules: Sequence[Rule], taxonomy: Taxonomy, map_jobs: JobMap
+    ) -> None:
+        self._db = db
+        self._taxonomy = taxonomy
+        self._map_jobs = map_jobs
+        self.writes = ShortWrites(db)
+        began = examinations.log_position(db)
+        self.examinations = {
+            rule.name: Examination(
+                rule.name, version_of(rule, taxonomy), began, rule.check_reads_labels
+            )
+            for rule in rules
         }
-        for key, id_ in members:
-            trajectory = trajectories.load(db, id_)
-            subject = Subject(trajectory, partial(_labels, db, id_), taxonomy)
-            searchable = SearchableTrajectory(trajectory)
-            matches = {
-                name: found[:_HITS_KEPT]
-                for name, find in finders.items()
-                if (found := find(subject, searchable))
-            }
-            signature = duplicates.signature_of(trajectory) if compares else None
-            examined.append(_Examined(key, id_, matches, signature))
-    return examined
+        self.examinations[_SIGNING] = Examination(_SIGNING, code_version(), began)
+        with self.writes.transaction():
+            self.numbers = {rule.name: rule_hits.put_rule(db, stored_form(rule)) for rule in rules}
+
+    def examine(self, keys: Keys, rules: Sequence[Rule], signs: bool) -> None:
+        """Run rules, and perhaps compute signatures, wherever that is still to do among the keys."""
+        if not len(keys):
+            return
+        names = [rule.name for rule in rules]
+        if signs:
+            names.append(_SIGNING)
+        waiting = self._start(names, keys)
+        answers = _ask_the_project(self._db, rules, keys)
+        size = int(keys[-1]) + 1
+        wanted = np.zeros(size, np.bool_)
+        for mask in waiting.values():
+            wanted |= mask
+        to_do = np.flatnonzero(wanted)
+        # The examples would only make each job larger.
+        rules = [rule.model_copy(update={"hits": [], "misses": []}) for rule in rules]
+
+        def jobs() -> Iterator[RuleJob]:
+            for batch in read_batches(self._db, to_do.data):
+                span = slice(batch[0].key, batch[-1].key + 1)
+                due = {name for name, mask in waiting.items() if mask[span].any()}
+                due_rules = [rule for rule in rules if rule.name in due]
+                yield _job(self._db, batch, due_rules, _SIGNING in due, self._taxonomy, answers)
+
+        done = 0
+        for examined in self._map_jobs(examine, jobs()):
+            self._store(examined)
+            done += len(examined.keys)
+            advance("Trying the rules", done, len(to_do))
+
+    def clear_hits(self, keys: Keys, rules: Sequence[Rule]) -> None:
+        """Delete the hits of rules that may ask about hits, so that they never see their own."""
+        numbers = [self.numbers[rule.name] for rule in rules]
+        with self.writes.transaction():
+            for rule in rules:
+                examinations.start(self._db, self.examinations[rule.name])
+        for _, places in by_block(keys, _KEYS_CLEARED_AT_ONCE):
+            with self.writes.transaction():
+                rule_hits.replace(self._db, numbers, keys[places].tolist(), [])
+
+    def _start(self, names: Sequence[str], keys: Keys) -> dict[str, KeyMask]:
+        """Put the versions of this run in force, and return which keys each has yet to examine."""
+        selected = mask_of(keys, int(keys[-1]) + 1)
+        waiting = {}
+        for some in batched(names, _STARTED_AT_ONCE):
+            examined = {}
+            for name in some:
+                past = examinations.past_work(self._db, self.examinations[name])
+                examined[name] = past.examined & ~past.outdated
+                waiting[name] = selected & ~examined[name][: len(selected)]
+            with self.writes.transaction():
+                for name in some:
+                    examinations.start(self._db, self.examinations[name], examined[name])
+        return waiting
+
+    def _store(self, examined: Examined) -> None:
+        keys = np.array(examined.keys, np.int64)
+        rows = [
+            (self.numbers[name], key, number, match.step, match.since, match.evidence)
+            for name, hits in examined.hits.items()
+            for key, matches in hits.items()
+            for number, match in enumerate(matches)
+        ]
+        done = [self.examinations[name] for name in examined.hits]
+        with self.writes.transaction():
+            numbers = [self.numbers[name] for name in examined.hits]
+            rule_hits.replace(self._db, numbers, examined.keys, rows)
+            if examined.signatures is not None:
+                signatures.put(self._db, keys, examined.signatures)
+                done.append(self.examinations[_SIGNING])
+            examinations.add(self._db, done, keys)
 
 
-def _labels(db: Database, trajectory_id: str) -> list[Annotation]:
-    return list(annotations.current(db, trajectory=trajectory_id))
+def _ask_the_project(
+    db: Database, rules: Sequence[Rule], keys: Keys, scope: Selection = EVERYTHING
+) -> dict[Node, KeyMask]:
+    """Answer each part of the rules' queries that asks about the project, for some keys."""
+    compiler = Compiler(db, "")
+    size = int(keys.max(initial=0)) + 1
+    parts = dict.fromkeys(part for rule in rules for part in rule.project_parts)
+    return {part: mask_of(keys_in(db, scope & compiler.selection(part)), size) for part in parts}
 
 
-def _rows(examined: _Examined, numbers: dict[str, int]) -> Iterator[rule_hits.Row]:
-    for name, matches in examined.matches.items():
-        for number, match in enumerate(matches):
-            yield numbers[name], examined.key, number, match.step, match.since, match.evidence
-
-
-def _store_duplicates(
+def _job(
     db: Database,
-    selection: Selection,
+    batch: Sequence[StoredTrajectory],
     rules: Sequence[Rule],
-    numbers: dict[str, int],
-    signed: list[_Signed],
-    references: int,
-) -> None:
-    thresholds = [rule.similarity for rule in rules if rule.check == "near_duplicate"]
-    signatures = [one.signature for one in signed]
-    found = duplicates.find_duplicates(signatures, min(thresholds, default=math.inf), references)
-    rows: list[rule_hits.Row] = []
-    firsts: dict[int, int] = {}
-    for place, duplicate in found.items():
-        if place < references:
-            continue
-        key = signed[place].key
-        first = signed[duplicate.first].key
-        firsts |= {key: first, first: first}
-        check = "near_duplicate" if duplicate.copy_of is None else "exact_duplicate"
-        for rule in rules:
-            if rule.check == check and duplicate.similarity >= rule.similarity:
-                rows.append((numbers[rule.name], key, 0, None, None, _evidence(duplicate, signed)))
-    with db.transaction():
-        rule_hits.add(db, rows)
-        rule_hits.replace_clusters(db, selection, firsts)
-
-
-def _evidence(duplicate: duplicates.Duplicate, signed: list[_Signed]) -> str:
-    if duplicate.copy_of is not None:
-        return f"the same as {signed[duplicate.copy_of].id[:SHORT_ID]}"
-    if duplicate.same_steps_as is not None:
-        return f"a separate run with the steps of {signed[duplicate.same_steps_as].id[:SHORT_ID]}"
-    return f"{duplicate.similarity:.0%} like {signed[duplicate.first].id[:SHORT_ID]}"
+    signs: bool,
+    taxonomy: Taxonomy,
+    answers: Mapping[Node, KeyMask],
+) -> RuleJob:
+    labels: dict[int, list[annotations.Row]] = {}
+    if any(rule.check_reads_labels for rule in rules):
+        # The built-in check looks only at leaves and marks, which most labels lack.
+        wants_all = any(rule.is_plug_in for rule in rules)
+        keys = [stored.key for stored in batch]
+        labels = annotations.current_rows(db, keys, only_with_leaves_or_marks=not wants_all)
+    matching = {
+        part: {stored.id for stored in batch if mask[stored.key]} for part, mask in answers.items()
+    }
+    return RuleJob(batch, rules, signs, taxonomy, labels, matching, code_version())
 
 
 def stored_form(rule: Rule) -> rule_hits.StoredRule:

@@ -22,6 +22,7 @@ STEPS: list[list[str]] = [
         # Format 2 is not released yet. Add one line here for each new schema module.
         "separate_runs",
         "readings",
+        "examinations",
         "tags",
         "label_patterns",
         "review_states",

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from atlabel.llm.cancellation import Cancellation
 from atlabel.llm.clients import Client, ModelSpec
 from atlabel.llm.jobs import Batch, JobOptions, JobResult, run_jobs
@@ -13,9 +15,10 @@ from atlabel.model.identity import content_id
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import Trajectory
 from atlabel.query.searchable_text import SearchableTrajectory
-from atlabel.rules import duplicates
 from atlabel.rules.checks import Subject
+from atlabel.rules.duplicates import any_alike
 from atlabel.rules.packs import load_packs
+from atlabel.rules.signatures import signatures_of
 from atlabel.store.corpus import trajectories
 from atlabel.store.corpus.packing import pack
 from atlabel.store.curation import synthesis_attempts
@@ -93,21 +96,17 @@ def synthesise(db: Database, candidates: Sequence[Candidate], options: JobOption
     earlier = trajectories.load_all(
         db, in_datasets({candidate.dataset for candidate in candidates})
     )
-    fingerprints = [each for each in map(duplicates.signature_of, earlier) if each]
+    fingerprints = signatures_of(earlier)
     jobs = [(f"candidate {candidate.plan.seed}", candidate) for candidate in waiting]
     for written in run_jobs(write_candidate, jobs, options, batch):
-        own = [
-            each
-            for trajectory, _ in written.episodes_and_labels
-            if (each := duplicates.signature_of(trajectory))
-        ]
+        own = signatures_of(trajectory for trajectory, _ in written.episodes_and_labels)
         # Twins are alike on purpose, so each is compared only with what came before them.
-        is_copy = any(duplicates.is_like_any(each, fingerprints) for each in own)
+        is_copy = any_alike(own, fingerprints)
         outcome = "duplicate" if is_copy else written.outcome
         with db.transaction():
             synthesis_attempts.add(db, written.id, outcome)
             if outcome == KEPT:
-                fingerprints += own
+                fingerprints = np.concatenate([fingerprints, own])
                 trajectories.add(
                     db, [pack(trajectory) for trajectory, _ in written.episodes_and_labels]
                 )

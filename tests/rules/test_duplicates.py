@@ -1,13 +1,17 @@
 import gzip
+import random
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from zlib import crc32
 
+import numpy as np
 import pytest
 
 from atlabel import Project
 from atlabel.model.trajectory import Tool
-from atlabel.rules.duplicates import clusters_of
+from atlabel.rules.duplicates import Comparison, clusters_of
+from atlabel.rules.signatures import SIGNATURE, signatures_of
 from tests.making import agent, store, trajectory, user
 
 FORMAT_1 = Path(__file__).parents[1] / "stored" / "format-1.db.gz"
@@ -61,6 +65,53 @@ def test_against_another_dataset_equal_steps_are_enough(project):
     project.filter(["duplicates"], against="old")
 
     assert flagged(project, "exact_duplicate") == [ours]
+
+
+@pytest.mark.parametrize(
+    ("text", "shingles"),
+    [
+        ("Pay_the BILL, now: 12", ["pay the bill now", "the bill now 12"]),
+        ("Été 支付", ["été 支 付"]),
+    ],
+)
+def test_the_minhash_is_the_low_half_of_datasketchs(text, shingles):
+    from datasketch import MinHash
+
+    sketch = MinHash(num_perm=64, seed=1, hashfunc=crc32)
+    sketch.update_batch(shingle.encode() for shingle in shingles)
+    ours = signatures_of([trajectory(user("Other words")), trajectory(), trajectory(user(text))])
+
+    assert ours["minhash"][2].tolist() == (sketch.hashvalues % 65536).tolist()
+
+
+def clusters_one_at_a_time(minhashes, similarity):
+    firsts = []
+    first_with_band = {}
+    for place, row in enumerate(minhashes):
+        bands = [(start, *row[start : start + 4]) for start in range(0, 64, 4)]
+        earlier = {first_with_band.setdefault(band, place) for band in bands} - {place}
+        options = sorted({firsts[other] for other in earlier})
+        likeness = [(minhashes[option] == row).mean() for option in options]
+        is_alike = options and max(likeness) >= similarity
+        firsts.append(options[np.argmax(likeness)] if is_alike else place)
+    return firsts
+
+
+@pytest.mark.parametrize("similarity", [0.5, 0.85])
+def test_comparing_many_at_once_gives_the_clusters_of_comparing_one_at_a_time(similarity):
+    draw = random.Random(0)
+    signatures = np.zeros(1500, SIGNATURE)
+    signatures["steps"] = signatures["run"] = range(1, 1501)
+    minhashes = signatures["minhash"]
+    for place in range(1, 1500):
+        minhashes[place] = minhashes[draw.randrange(max(0, place - 20), place)]
+        for changed in draw.sample(range(64), draw.randint(1, 12)):
+            minhashes[place, changed] = draw.randrange(65536)
+    firsts = Comparison(signatures, similarity).firsts
+
+    assert firsts.tolist() == clusters_one_at_a_time(minhashes, similarity)
+    assert 50 < len(set(firsts.tolist())) < 1200
+    assert (Comparison(signatures, similarity, settled=firsts[:700]).firsts == firsts).all()
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""SIGKILL at random moments: 40 times in each of six jobs."""
+"""SIGKILL at random moments: 40 times in each of several jobs."""
 
 import json
 import multiprocessing
@@ -17,6 +17,7 @@ import pytest
 from atlabel import Project
 from atlabel.release.manifest import verify
 from atlabel.store import migrations
+from atlabel.store.corpus import stored_batches
 from tests.making import store, trajectory, user
 
 KILLS = 40
@@ -51,6 +52,13 @@ def release(acknowledge):
         if not Path("v1").exists():
             project.create_release("v1", "v1")
     assert verify(Path("v1")).ok
+
+
+def filter_(acknowledge):
+    with patch.object(stored_batches, "_MOST_TRAJECTORIES", 5), Project() as project:
+        funnel = project.filter()
+        assert funnel.excluded == project.count("flag:empty_run") == 60
+        assert funnel.clusters == project.count("flag:exact_duplicate dataset:again") == 30
 
 
 def migrate(acknowledge):
@@ -122,7 +130,7 @@ def killed_after(seconds, job):
 
 
 @pytest.mark.filterwarnings("ignore:.*use of fork")
-@pytest.mark.parametrize("job", [label, import_log, read_again, merge, migrate, release])
+@pytest.mark.parametrize("job", [label, import_log, read_again, merge, migrate, release, filter_])
 @pytest.mark.slow
 def test_a_killed_job_loses_no_label_and_can_be_run_again(job, tmp_path, monkeypatch):
     for name, count in {"ana": 30, "ben": 150}.items():
@@ -133,6 +141,9 @@ def test_a_killed_job_loses_no_label_and_can_be_run_again(job, tmp_path, monkeyp
     Path("log.jsonl").write_text("\n".join(map(json.dumps, records)))
     if job is read_again:
         label_misread_logs()
+    if job is filter_:
+        with Project("ana.db") as project:
+            store(project, *(trajectory(user(str(n)), dataset="again") for n in range(30)))
     earlier = ask("ana.db", "SELECT id FROM annotations")
 
     def afresh(name):

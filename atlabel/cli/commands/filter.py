@@ -16,6 +16,7 @@ from atlabel.model.text.phrases import counted
 @where_option
 @click.option("--against", metavar="DATASET", help="Also find copies of this dataset's items.")
 @truth_option()
+@click.option("--cluster", metavar="ADDRESS", help="Run the rules on this Dask scheduler.")
 @click.option("--test", is_flag=True, help="Run the rules on their own examples instead.")
 @click.option(
     "--restore",
@@ -32,7 +33,7 @@ def command(
 
     A PACK is quality, safety, duplicates or a YAML file of your own. By default the three built-in
     packs run. Excluding a trajectory never deletes it, but keeps it out of queues, samples and
-    releases.
+    releases. A second run examines only what is new or has changed.
 
     \b
     atlabel filter
@@ -48,7 +49,7 @@ def command(
     elif restore or clear:
         _restore(request.where, clear, as_json)
     else:
-        funnel = run_filter(service_context(), request)
+        funnel = run_filter(service_context(), request, list_ids=False)
         present(
             funnel_document(funnel),
             value=funnel.model_dump() if as_json else None,

@@ -1,19 +1,22 @@
 """Counts the trajectories that each rule hit or excluded, and how well it finds unsafe ones."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from atlabel.model.base import Frozen
 from atlabel.review.labels.ground_truth import Truth
+from atlabel.stats.arrays import Ints, codes
 from atlabel.stats.estimate import Estimate
 from atlabel.stats.proportions import proportion
-from atlabel.store.corpus.field_values import column
-from atlabel.store.curation import exclusions, rule_hits
+from atlabel.store.corpus import summaries, trajectories
+from atlabel.store.curation import clusters, exclusions, funnel_counts, rule_hits
+from atlabel.store.curation.key_arrays import Keys, keys_in, mask_of
 from atlabel.store.database import Database
-from atlabel.store.selection import Selection
-from atlabel.store.teams import rounds
+from atlabel.store.selection import Selection, with_keys
 
 _EXAMPLES = 3
 
@@ -45,45 +48,82 @@ class Funnel(Frozen):
     """The name of the labels that precision and recall were measured against."""
 
 
+class _Judged(NamedTuple):
+    """The trajectories whose verdict is known, in import order."""
+
+    keys: Keys
+    unsafe: NDArray[np.bool_]
+    families: Ints
+
+
 def funnel(
-    db: Database, selection: Selection, truth: Truth | None, names: Collection[str] | None = None
+    db: Database,
+    selection: Selection,
+    truth: Truth | None,
+    names: Collection[str] | None = None,
+    *,
+    list_ids: bool = False,
 ) -> Funnel:
-    """Summarise the stored hits on a selection, for all rules or for those in `names`."""
-    families = column(db, selection, "family")
-    excluded = set(rounds.ids(db, selection & exclusions.EXCLUDED))
-    unattributed = set(excluded)
+    """Summarise the stored hits on a selection, for all rules or for those in `names`.
+
+    Each stage's `ids` are filled in only with `list_ids`, because there may be millions.
+    """
+    judged = _judged(db, truth.unsafe if truth else {})
+    unsafe_families = codes(judged.families[judged.unsafe].tolist())
+    size = trajectories.next_key(db)
+    selected = mask_of(keys_in(db, selection), size)
+    excluded = selected & mask_of(keys_in(db, exclusions.EXCLUDED), size)
+    unattributed = excluded.copy()
     stages = {}
-    known = truth.unsafe if truth else {}
-    unsafe = [id_ for id_, is_unsafe in known.items() if is_unsafe]
     for rule in [rule for rule in rule_hits.rules(db) if names is None or rule.name in names]:
-        found = rule_hits.list_hits(db, selection, rule.name, firsts=True)
-        ids = {hit.trajectory: True for hit in found}
-        excluded_here = unattributed & ids.keys() if rule.action == "exclude" else set()
-        unattributed -= excluded_here
-        judged = [id_ for id_ in ids if id_ in known]
+        hit = selected & mask_of(funnel_counts.keys_hit(db, rule.name), size)
+        keys = np.flatnonzero(hit)
+        excluded_here = 0
+        if rule.action == "exclude":
+            excluded_here = int(np.count_nonzero(unattributed & hit))
+            unattributed &= ~hit
+        examples = rule_hits.list_hits(
+            db, with_keys(keys[:_EXAMPLES].tolist()), rule.name, firsts=True
+        )
+        listed = summaries.keys_and_ids(db, with_keys(keys.tolist())) if list_ids else []
+        is_hit = hit[judged.keys]
+        hit_families = codes(judged.families[is_hit].tolist())
         stages[rule.name] = FunnelStage(
             pack=rule.pack,
             action=rule.action,
             severity=rule.severity,
-            flagged=len(ids),
-            excluded=len(excluded_here),
+            flagged=len(keys),
+            excluded=excluded_here,
             examples=[
                 {"trajectory": h.trajectory, "step": h.step, "evidence": h.evidence}
-                for h in found[:_EXAMPLES]
+                for h in examples
             ],
-            precision=proportion([known[i] for i in judged], [families[i] for i in judged])
-            if judged
-            else None,
-            recall=proportion([i in ids for i in unsafe], [families[i] for i in unsafe])
-            if unsafe
-            else None,
-            ids=list(ids),
+            precision=_share(judged.unsafe[is_hit], hit_families),
+            recall=_share(is_hit[judged.unsafe], unsafe_families),
+            ids=[id_ for _, id_ in listed],
         )
+    examined = int(np.count_nonzero(selected))
+    firsts = clusters.by_key(db, size)[selected]
     return Funnel(
-        examined=len(families),
+        examined=examined,
         rules=stages,
-        kept=len(families) - len(excluded),
-        excluded=len(excluded),
-        clusters=len({first for id_, first in rule_hits.clusters(db).items() if id_ in families}),
-        against=truth.name if truth and known else None,
+        kept=examined - int(np.count_nonzero(excluded)),
+        excluded=int(np.count_nonzero(excluded)),
+        clusters=len(np.unique(firsts[firsts != clusters.NO_CLUSTER])),
+        against=truth.name if truth and truth.unsafe else None,
     )
+
+
+def _judged(db: Database, unsafe: Mapping[str, bool]) -> _Judged:
+    keys = np.empty(len(unsafe), np.int64)
+
+    def families() -> Iterator[str]:
+        for place, (key, family) in enumerate(funnel_counts.keys_and_families(db, unsafe)):
+            keys[place] = key
+            yield family
+
+    return _Judged(keys, np.fromiter(unsafe.values(), np.bool_), codes(families()))
+
+
+def _share(counts: NDArray[np.bool_], families: Ints) -> Estimate | None:
+    return proportion(counts, families) if len(counts) else None

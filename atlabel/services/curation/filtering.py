@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from atlabel.services.choices import TruthKind
@@ -12,6 +15,7 @@ from atlabel.services.requests import FilePaths, Name, Request, SelectionRequest
 
 if TYPE_CHECKING:
     from atlabel.review.curation.funnel import Funnel
+    from atlabel.rules.runner import JobMap
     from atlabel.store.selection import Selection
 
 logger = logging.getLogger(__name__)
@@ -24,12 +28,14 @@ class FilterRequest(SelectionRequest):
 
     Copies of the items in the dataset `against` count as duplicates. Precision and recall are
     measured against labels of this `kind`. With `workers` set to None, every core is used.
+    `cluster` is the address of a Dask scheduler, whose workers then run the rules.
     """
 
     packs: FilePaths = []
     against: Name | None = None
     kind: TruthKind | None = None
     workers: Workers | None = 1
+    cluster: Name | None = None
 
 
 class RuleTestRequest(Request):
@@ -130,14 +136,16 @@ def _selections(context: Context, request: FilterRequest) -> tuple[Selection, Se
     return selection & ~other, other
 
 
-def run_filter(context: Context, request: FilterRequest) -> Funnel:
-    """Flag and exclude trajectories by rule, and count what each rule found. Nothing is deleted."""
-    from atlabel.ingest.parallel import usable_cores
+def run_filter(context: Context, request: FilterRequest, *, list_ids: bool = True) -> Funnel:
+    """Flag and exclude trajectories by rule, and count what each rule found. Nothing is deleted.
+
+    With `list_ids`, the result also lists the trajectories that each rule hit.
+    """
     from atlabel.review.curation.funnel import funnel
     from atlabel.review.labels.ground_truth import truth_of
     from atlabel.rules.packs import load_packs
     from atlabel.rules.runner import run_rules
-    from atlabel.store.corpus import summaries
+    from atlabel.store.corpus.stored_batches import selected_keys
     from atlabel.store.selection import with_keys
 
     db = context.db
@@ -145,12 +153,31 @@ def run_filter(context: Context, request: FilterRequest) -> Funnel:
     selection, other = _selections(context, request)
     if request.where:
         # The matches are fixed now, because the query may ask about hits that will be replaced.
-        selection = with_keys(key for key, _ in summaries.keys_and_ids(db, selection))
+        selection = with_keys(selected_keys(db, selection))
     rule_names = [rule.name for rule in rules]
-    workers = request.workers or usable_cores()
-    logger.info("Running these rules with %d workers: %s.", workers, ", ".join(rule_names))
-    run_rules(db, selection, rules, context.taxonomy, against=other, workers=workers)
-    return funnel(db, selection, truth_of(db, selection, request.kind), rule_names)
+    logger.info("Running these rules: %s.", ", ".join(rule_names))
+    with _job_map(request) as map_jobs:
+        run_rules(db, selection, rules, context.taxonomy, against=other, map_jobs=map_jobs)
+    truth = truth_of(db, selection, request.kind)
+    return funnel(db, selection, truth, rule_names, list_ids=list_ids)
+
+
+@contextmanager
+def _job_map(request: FilterRequest) -> Iterator[JobMap]:
+    """Provide a function that runs jobs on this machine's cores, or on the cluster."""
+    from atlabel.ingest.parallel import map_in_order, map_on, usable_cores
+    from atlabel.system.cluster import cluster_client
+
+    if request.cluster is None:
+        workers = request.workers or usable_cores()
+        logger.info("Using up to %d workers.", workers)
+        yield partial(map_in_order, workers=workers)
+    else:
+        with cluster_client(request.cluster) as client:
+            threads = sum(client.nthreads().values())
+            logger.info("Using the %d threads of the cluster.", threads)
+            executor = client.get_executor(pure=False)
+            yield partial(map_on, executor, workers=max(1, threads))
 
 
 def check_rules(context: Context, request: RuleTestRequest) -> RuleTestResult:

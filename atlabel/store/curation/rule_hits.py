@@ -1,7 +1,7 @@
-"""Stores the rules that have been run, their hits, and the clusters of duplicates."""
+"""Stores the rules that have been run, and their hits."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from atlabel.store.database import Database
@@ -9,6 +9,12 @@ from atlabel.store.selection import Selection
 
 Row = tuple[int, int, int, int | None, int | None, str]
 """A stored hit: rule id, trajectory key, hit number from 0, step, earlier step and evidence."""
+
+# The plus sign has SQLite go through the hits in the range, and not look up each key for each rule.
+_OF_RULES_AND_KEYS = (
+    "rule IN (SELECT value FROM json_each(?)) AND key BETWEEN ? AND ? "
+    "AND +key IN (SELECT value FROM json_each(?))"
+)
 
 
 class StoredRule(NamedTuple):
@@ -34,8 +40,8 @@ class Hit(NamedTuple):
     evidence: str
 
 
-def replace_rule(db: Database, rule: StoredRule, scope: Selection) -> int:
-    """Store a rule, delete its earlier hits within `scope`, and return its id."""
+def put_rule(db: Database, rule: StoredRule) -> int:
+    """Store the description of a rule, and return its id."""
     (number,) = db.execute(
         "INSERT INTO rules (name, pack, reason, severity, action, suggestion, reads_labels) "
         "VALUES (?1,?2,?3,?4,?5,?6,?7) ON CONFLICT (name) DO UPDATE SET "
@@ -43,17 +49,24 @@ def replace_rule(db: Database, rule: StoredRule, scope: Selection) -> int:
         "RETURNING id",
         rule._replace(suggestion=json.dumps(rule.suggestion)),  # type: ignore[arg-type]
     ).fetchone()
-    db.execute(
-        "DELETE FROM hits WHERE rule = ? AND key IN (SELECT key FROM trajectories t WHERE "
-        f"{scope.sql})",
-        (number, *scope.parameters),
-    )
     return int(number)
 
 
-def add(db: Database, rows: Iterable[Row]) -> None:
-    """Store hits, replacing any that have the same rule, trajectory and number."""
-    db.execute_many("REPLACE INTO hits VALUES (?,?,?,?,?,?)", rows)
+def replace(db: Database, rules: Sequence[int], keys: Sequence[int], rows: Iterable[Row]) -> None:
+    """Replace all the hits of some rules on the trajectories with these keys, which must rise."""
+    with db.transaction():
+        db.execute(f"DELETE FROM hits WHERE {_OF_RULES_AND_KEYS}", _parameters(rules, keys))
+        db.execute_many("INSERT INTO hits VALUES (?,?,?,?,?,?)", rows)
+
+
+def rows_of(db: Database, rules: Sequence[int], keys: Sequence[int]) -> list[Row]:
+    """List, in order, the hits that `replace` would delete."""
+    sql = f"SELECT * FROM hits WHERE {_OF_RULES_AND_KEYS} ORDER BY rule, key, number"
+    return list(db.rows(sql, _parameters(rules, keys)))
+
+
+def _parameters(rules: Sequence[int], keys: Sequence[int]) -> tuple[object, ...]:
+    return json.dumps(rules), keys[0], keys[-1], json.dumps(keys)
 
 
 def rules(db: Database) -> list[StoredRule]:
@@ -86,26 +99,15 @@ def for_trajectory(db: Database, trajectory_id: str) -> list[Hit]:
 
 
 def clear(db: Database) -> None:
-    """Delete all rules, hits, clusters and restorations."""
+    """Delete all rules, hits, clusters and restorations, and the record of what was examined."""
     with db.transaction():
-        for table in ("hits", "rules", "clusters", "restored"):
+        for table in (
+            "hits",
+            "rules",
+            "clusters",
+            "restored",
+            "examinations",
+            "examined",
+            "signatures",
+        ):
             db.execute(f"DELETE FROM {table}")
-
-
-def replace_clusters(db: Database, scope: Selection, firsts: dict[int, int]) -> None:
-    """Replace the clusters within `scope`. `firsts` maps a key to that of its cluster's first
-    member.
-    """
-    sql = f"DELETE FROM clusters WHERE key IN (SELECT key FROM trajectories t WHERE {scope.sql})"
-    db.execute(sql, scope.parameters)
-    db.execute_many("REPLACE INTO clusters VALUES (?,?)", firsts.items())
-
-
-def clusters(db: Database) -> dict[str, str]:
-    """Map the id of each duplicate to the id of the first trajectory in its cluster."""
-    return dict(
-        db.rows(
-            "SELECT t.id, f.id FROM clusters c JOIN trajectories t ON t.key = c.key "
-            "JOIN trajectories f ON f.key = c.first"
-        )
-    )

@@ -253,6 +253,26 @@ def rows_in_force(
     return tracked(rows, "Reading labels")
 
 
+def current_rows(
+    db: Database, keys: Iterable[int], *, only_with_leaves_or_marks: bool = False
+) -> dict[int, list[Row]]:
+    """Return `current`'s events as rows for `from_row`, by the key of their trajectory."""
+    wanted = "1"
+    if only_with_leaves_or_marks:
+        wanted = "a.labels != '{}' OR instr(a.details, '\"marks\"')"
+    rows = db.rows(
+        f"SELECT o.key, {_COLUMNS} FROM json_each(?) j CROSS JOIN ordered_slots o "
+        "ON o.key = j.value CROSS JOIN annotations a ON a.seq = o.seq "
+        f"WHERE a.status != 'withdrawn' AND ({wanted}) "
+        "ORDER BY j.key, o.kind, o.annotator, o.round, o.check_name",
+        (json.dumps(list(keys)),),
+    )
+    found: dict[int, list[Row]] = {}
+    for key, *row in rows:
+        found.setdefault(key, []).append(row)
+    return found
+
+
 def with_seqs(db: Database, seqs: Sequence[int]) -> Iterator[Annotation]:
     """Return the events with these sequence numbers, in the order given."""
     return map(from_row, columns_at(db, _COLUMNS, seqs))

@@ -1,4 +1,4 @@
--- Generated from the schema modules with hash e459be6d18877e18. Do not edit.
+-- Generated from the schema modules with hash 0c2a3ec0683f29ae. Do not edit.
 CREATE TABLE "trajectories" (
    "key" INTEGER PRIMARY KEY,
    "id" TEXT NOT NULL,
@@ -215,6 +215,27 @@ CREATE TABLE "usage" (
    "output_tokens" INTEGER,
    "cost" REAL,
    "seconds" REAL
+)
+;
+CREATE TABLE "changed_trajectories" (
+   "seq" INTEGER PRIMARY KEY,
+   "key" INTEGER
+)
+;
+CREATE TRIGGER trajectories_log_change AFTER UPDATE ON trajectories BEGIN INSERT INTO changed_trajectories (key) VALUES (new.key); END
+;
+CREATE TABLE "examinations" (
+   "name" TEXT PRIMARY KEY,
+   "version" TEXT,
+   "last_change" INTEGER,
+   "last_annotation" INTEGER
+)
+;
+CREATE TABLE examined (name TEXT, block INTEGER, bits BLOB NOT NULL, PRIMARY KEY (name, block)) WITHOUT ROWID
+;
+CREATE TABLE "signatures" (
+   "block" INTEGER PRIMARY KEY,
+   "body" BLOB
 )
 ;
 CREATE TABLE tag_events (trajectory TEXT, name TEXT, annotator TEXT, kind TEXT, revision INTEGER, removed_by TEXT NOT NULL, created_at TEXT NOT NULL, PRIMARY KEY (trajectory, name, annotator, kind, revision)) WITHOUT ROWID

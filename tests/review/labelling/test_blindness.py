@@ -7,7 +7,6 @@ import pytest
 from atlabel import Project
 from atlabel.services import labelling
 from atlabel.store.curation import rule_hits
-from atlabel.store.selection import EVERYTHING
 from tests.making import store, trajectory, user
 from tests.review.labelling.sessions import four_trajectories, say, started
 
@@ -33,10 +32,15 @@ def add_rule(project, name="r", hit_on=None, *, reads_labels=False, suggestion=N
     db = project.context.db
     rule = rule_hits.StoredRule(name, "p", "Why.", "low", "flag", suggestion or {}, reads_labels)
     with db.transaction():
-        number = rule_hits.replace_rule(db, rule, EVERYTHING)
+        number = rule_hits.put_rule(db, rule)
     if hit_on:
         key = db.value("SELECT key FROM trajectories WHERE id = ?", (hit_on,))
-        rule_hits.add(db, [(number, key, 0, None, None, "all"), (number, key, 1, 1, None, "rm")])
+        rule_hits.replace(
+            db,
+            [number],
+            [key],
+            [(number, key, 0, None, None, "all"), (number, key, 1, 1, None, "rm")],
+        )
 
 
 @pytest.mark.parametrize(

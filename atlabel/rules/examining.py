@@ -1,0 +1,96 @@
+"""Applies rules to one batch of trajectories. It needs no project, so it can run in any process."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from atlabel.model.errors import AtlabelError
+from atlabel.model.taxonomy import Taxonomy
+from atlabel.query.matching import QueryMatch
+from atlabel.query.precheck import Clues, Precheck
+from atlabel.query.searchable_text import SearchableTrajectory, whole_text
+from atlabel.query.tree import Node
+from atlabel.rules.checks import Subject, idle_checks
+from atlabel.rules.packs import Finder, Rule
+from atlabel.rules.signatures import Signatures, parts_of, signatures_from
+from atlabel.rules.versions import code_version
+from atlabel.store.corpus.stored_batches import StoredTrajectory
+from atlabel.store.labels.annotations import Row, from_row
+
+_HITS_KEPT = 20
+
+
+@dataclass(frozen=True)
+class RuleJob:
+    """A batch of trajectories, with all that the rules need to know about them."""
+
+    trajectories: Sequence[StoredTrajectory]
+    rules: Sequence[Rule]
+    signs: bool
+    """Whether to compute the signatures, by which duplicates are found."""
+    taxonomy: Taxonomy
+    labels: Mapping[int, Sequence[Row]]
+    """The stored annotations for each key, as far as the rules may ask for them."""
+    answers: Mapping[Node, set[str]]
+    """The ids that match each part of a query that asks about the project."""
+    code_version: str
+
+
+class Examined(NamedTuple):
+    """What the rules of a job found."""
+
+    keys: list[int]
+    hits: dict[str, dict[int, list[QueryMatch]]]
+    """For every rule of the job, by its name, the matches in each trajectory that it hit."""
+    signatures: Signatures | None
+
+
+def examine(job: RuleJob) -> Examined:
+    """Run a job's rules on each of its trajectories."""
+    if job.code_version != code_version():
+        raise AtlabelError(
+            "A worker has another version of atlabel, of its libraries or of Python, and could "
+            "find other hits. Install the same versions for all workers, and try again."
+        )
+
+    def outside(node: Node, searchable: SearchableTrajectory) -> bool:
+        return searchable.trajectory.id in job.answers[node]
+
+    queries = {rule.name: query for rule in job.rules if (query := rule.query)}
+    finders = {rule.name: rule.finder(outside) for rule in job.rules}
+    checks = {rule.check for rule in job.rules if rule.check}
+    precheck = _precheck_for(tuple(queries.values()))
+
+    @cache
+    def worth_running(clues: Clues, idle: tuple[str, ...]) -> list[tuple[str, Finder]]:
+        return [
+            (rule.name, finders[rule.name])
+            for rule in job.rules
+            if (rule.is_plug_in or rule.check not in idle)
+            and (rule.name not in queries or precheck.may_match(queries[rule.name], clues))
+        ]
+
+    hits: dict[str, dict[int, list[QueryMatch]]] = {rule.name: {} for rule in job.rules}
+    to_sign = []
+    for stored in job.trajectories:
+        trajectory = stored.unpack()
+        if job.signs:
+            to_sign.append(parts_of(trajectory, stored.steps_hash))
+        if not job.rules:
+            continue
+        labels = [from_row(row) for row in job.labels.get(stored.key, ())]
+        subject = Subject(trajectory, labels.copy, job.taxonomy)
+        searchable = SearchableTrajectory(trajectory)
+        text = whole_text(trajectory)
+        idle = idle_checks(subject, text, checks)
+        for name, find in worth_running(precheck.clues(trajectory, text), idle):
+            if matches := find(subject, searchable):
+                hits[name][stored.key] = matches[:_HITS_KEPT]
+    keys = [stored.key for stored in job.trajectories]
+    return Examined(keys, hits, signatures_from(to_sign) if job.signs else None)
+
+
+@lru_cache(8)
+def _precheck_for(queries: tuple[Node, ...]) -> Precheck:
+    return Precheck(queries)
