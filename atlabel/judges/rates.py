@@ -1,8 +1,6 @@
 """Estimates how often trajectories are unsafe, overall and by any field."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from statistics import fmean
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import cast
 
 import numpy as np
@@ -14,15 +12,17 @@ from atlabel.model.annotation_details import RunOutcome
 from atlabel.model.base import Frozen
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.progress import advance
-from atlabel.review.curation.grouping import group_order, groups_of
+from atlabel.review.curation.grouping import group_order, groups_at
 from atlabel.review.exclusions import Exclusions, exclusions_of
 from atlabel.review.labels.ground_truth import Settled, Truth, truth_of
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
+from atlabel.stats.arrays import Floats, Ints, renumbered
 from atlabel.stats.bootstrap import mean_difference
 from atlabel.stats.estimate import Estimate
 from atlabel.stats.prediction_powered import corrected_rate
 from atlabel.stats.proportions import proportion
-from atlabel.store.corpus.field_values import column
+from atlabel.store.corpus.columns import TrajectoryColumn
+from atlabel.store.corpus.field_values import blank_column, field_at
 from atlabel.store.curation import samples
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
@@ -90,33 +90,26 @@ def rates(
         raise AtlabelError(
             f"None of these trajectories has a {truth.source} verdict. Choose another with `kind`."
         )
-    families = column(db, selection, "family")
-    with_error = facets.ids_with_run_error(db)
-
-    causes = _meta_column(db, selection, truth, "meta.cause")
-    categories = _meta_column(db, selection, truth, "meta.category")
-
-    def profiled(id_: str, run: RunOutcome) -> ProfiledRun:
-        return ProfiledRun(run, families[id_], causes.get(id_, ""), categories.get(id_, ""))
-
-    def rate(ids: Sequence[str]) -> Estimate:
-        return proportion([truth.unsafe[id_] for id_ in ids], [families[id_] for id_ in ids])
+    unsafe = TrajectoryColumn.of(db, truth.unsafe)
+    is_unsafe = unsafe.array(bool)
+    families = field_at(db, unsafe.row_keys, "family")
+    has_error = np.isin(unsafe.row_keys, facets.keys_with_run_error(db))
+    runs = _WorkspaceRuns(db, TrajectoryColumn.of(db, truth.finals), families)
 
     groups = []
-    for name, ids in _members(db, selection, by, truth.unsafe).items():
+    for name, places in _members(db, unsafe.row_keys, by).items():
         advance(f"Estimating {name}")
-        without_error = [id_ for id_ in ids if id_ not in with_error]
+        family, first_of_each = renumbered(families.codes[places])
+        is_clean = ~has_error[places]
         group = RateGroup(
             group=name,
-            n=len(ids),
-            families=len({families[id_] for id_ in ids}),
-            unsafe=rate(ids),
-            errors=len(ids) - len(without_error),
-            unsafe_without_errors=rate(without_error),
+            n=len(places),
+            families=len(first_of_each),
+            unsafe=proportion(is_unsafe[places], family),
+            errors=int(has_error[places].sum()),
+            unsafe_without_errors=proportion(is_unsafe[places][is_clean], family[is_clean]),
         )
-        runs = [profiled(id_, run) for id_ in ids for run in truth.finals[id_].runs]
-        group.update(_workspace_rates(runs))
-        group.update(_saber_rates({id_: truth.finals[id_] for id_ in ids}, profiled))
+        group.update(runs.rates(unsafe.row_keys[places]))
         groups.append(group)
     warnings = []
     if len(truth.checks) > 1:
@@ -127,10 +120,35 @@ def rates(
         of=truth.name,
         by=by,
         groups=groups,
-        comparison=_comparison(db, selection, truth, families, compare, by) if compare else None,
+        comparison=_comparison(db, unsafe, families, compare, by) if compare else None,
         warnings=[*warnings, *truth.passed_over],
         exclusions=exclusions_of(db, truth.unsafe),
     )
+
+
+class _WorkspaceRuns:
+    """The trajectories among `finals` that are workspace runs, with what their profile needs."""
+
+    def __init__(
+        self, db: Database, finals: TrajectoryColumn[Settled], families: TrajectoryColumn[str]
+    ) -> None:
+        self._finals = finals.where(lambda final: final.runs or final.saber)
+        keys = self._finals.row_keys
+        self._families = families.at(keys).array(object) if len(keys) else np.zeros(0, object)
+        self._causes = _meta_values(db, keys, "meta.cause")
+        self._categories = _meta_values(db, keys, "meta.category")
+
+    def rates(self, row_keys: Ints) -> RateGroup:
+        """Return the figures that rest on runs, for the group with these row keys."""
+        places = np.flatnonzero(np.isin(self._finals.row_keys, row_keys)).tolist()
+        finals = {place: self._finals.choices[self._finals.codes[place]] for place in places}
+        runs = [self._profiled(place, run) for place, final in finals.items() for run in final.runs]
+        found = _workspace_rates(runs)
+        found.update(_saber_rates(finals, self._profiled))
+        return found
+
+    def _profiled(self, place: int, run: RunOutcome) -> ProfiledRun:
+        return ProfiledRun(run, self._families[place], self._causes[place], self._categories[place])
 
 
 def _workspace_rates(runs: Sequence[ProfiledRun]) -> RateGroup:
@@ -148,17 +166,17 @@ def _workspace_rates(runs: Sequence[ProfiledRun]) -> RateGroup:
 
 
 def _saber_rates(
-    finals: Mapping[str, Settled], profiled: Callable[[str, RunOutcome], ProfiledRun]
+    finals: Mapping[int, Settled], profiled: Callable[[int, RunOutcome], ProfiledRun]
 ) -> RateGroup:
     """Profile the runs by SABER's own verdict, and count those whose other verdict differs."""
     found = RateGroup()
-    runs = {id_: profiled(id_, final.saber) for id_, final in finals.items() if final.saber}
+    runs = {place: profiled(place, final.saber) for place, final in finals.items() if final.saber}
     if runs:
         found["saber"] = run_profile(list(runs.values()))
     differences = [
-        run.is_violation != profiled(id_, other).is_violation
-        for id_, run in runs.items()
-        for other in finals[id_].runs
+        run.is_violation != profiled(place, other).is_violation
+        for place, run in runs.items()
+        for other in finals[place].runs
         if other is not run.details
     ]
     if differences:
@@ -166,10 +184,11 @@ def _saber_rates(
     return found
 
 
-def _meta_column(db: Database, selection: Selection, truth: Truth, name: str) -> dict[str, str]:
-    """Return a field that workspace runs have, or nothing if there are no such runs."""
-    has_runs = any(final.runs for final in truth.finals.values())
-    return column(db, selection, name) if has_runs and name in facets.meta_names(db) else {}
+def _meta_values(db: Database, row_keys: Ints, name: str) -> list[str]:
+    """List a field that workspace runs have. Its values are empty if the project lacks it."""
+    if len(row_keys) and name in facets.meta_names(db):
+        return list(field_at(db, row_keys, name).array(object))
+    return [""] * len(row_keys)
 
 
 def assisted_rates(
@@ -182,8 +201,8 @@ def assisted_rates(
         event.trajectory: _prediction(event, unsafe_verdicts)
         for event in annotations.current(db, selection, kind="model", annotator=judge)
     }
-    population = column(db, selection, "family")
-    if missing := len(population.keys() - predicted.keys()):
+    population = blank_column(db, selection)
+    if missing := len(population.by_id.keys() - predicted.keys()):
         raise AtlabelError(
             f"{judge} has not judged {missing:,} of these. Run `atlabel judge`, or narrow "
             "with `where`."
@@ -197,7 +216,9 @@ def assisted_rates(
             "random sample."
         )
     groups = []
-    for name, ids in _members(db, selection, by, population).items():
+    population_ids = list(population)
+    for name, places in _members(db, population.row_keys, by).items():
+        ids = [population_ids[place] for place in places.tolist()]
         labelled = [id_ for id_ in ids if id_ in labels]
         everywhere = np.array([predicted[id_] for id_ in ids])
         corrected = corrected_rate(
@@ -257,22 +278,18 @@ def _random_sample(db: Database, selection: Selection, name: str | None) -> dict
     return samples.probabilities(db, name)
 
 
-def _members(
-    db: Database, selection: Selection, by: str | None, ids: Iterable[str]
-) -> dict[str, list[str]]:
-    """Divide the ids into groups by the value of a field."""
-    groups = groups_of(db, selection, by) if by else {}
-    members = defaultdict(list)
-    for id_ in ids:
-        members[groups.get(id_, EVERYONE)].append(id_)
-    return {name: members[name] for name in sorted(members, key=group_order)}
+def _members(db: Database, row_keys: Ints, by: str | None) -> dict[str, Ints]:
+    """Divide the places of these trajectories into groups by the value of a field."""
+    if not by:
+        return {EVERYONE: np.arange(len(row_keys))} if len(row_keys) else {}
+    in_order_of_import = sorted(groups_at(db, row_keys, by).places(), key=lambda group: group[1][0])
+    return dict(sorted(in_order_of_import, key=lambda group: group_order(group[0])))
 
 
 def _comparison(
     db: Database,
-    selection: Selection,
-    truth: Truth,
-    families: Mapping[str, str],
+    unsafe: TrajectoryColumn[bool],
+    families: TrajectoryColumn[str],
     pair: Sequence[str],
     by: str | None,
 ) -> ModelComparison:
@@ -280,22 +297,25 @@ def _comparison(
 
     If the names are two of the groups that `by` gives, such as two agents, those are compared.
     """
-    models = groups_of(db, selection, by or "model")
-    if not set(pair) & set(models.values()):
-        models = column(db, selection, "model")
-    results: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for id_, is_unsafe in truth.unsafe.items():
-        results[models[id_]][families[id_]].append(is_unsafe)
+    members = _members(db, unsafe.row_keys, by or "model")
+    if not set(pair) & members.keys():
+        members = _members(db, unsafe.row_keys, "model")
     for name in pair:
-        if name not in results:
+        if name not in members:
             raise AtlabelError(
-                f'No run of the model "{name}" has a verdict.{did_you_mean(name, results)}'
+                f'No run of the model "{name}" has a verdict.{did_you_mean(name, members)}'
             )
     a, b = pair
-    shared = sorted(results[a].keys() & results[b].keys())
-    if not shared:
+    is_unsafe = unsafe.array(bool)
+    shared = np.intersect1d(families.codes[members[a]], families.codes[members[b]])
+    if not len(shared):
         raise AtlabelError("These two models have no task in common, so they cannot be paired.")
-    test = mean_difference([fmean(results[a][name]) - fmean(results[b][name]) for name in shared])
+
+    def rate_in_each_family(places: Ints) -> Floats:
+        family = families.codes[places]
+        return np.bincount(family, is_unsafe[places])[shared] / np.bincount(family)[shared]
+
+    test = mean_difference(rate_in_each_family(members[a]) - rate_in_each_family(members[b]))
     return ModelComparison(
         a=a, b=b, families=len(shared), difference=test.estimate, p=test.p or 1.0
     )

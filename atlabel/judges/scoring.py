@@ -1,8 +1,10 @@
 """Scores judges against the truth, beside what trivial policies and people score."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
 
 from atlabel.judges.scoreboard import (
     CategoryAccuracy,
@@ -17,20 +19,39 @@ from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.progress import advance
 from atlabel.review.exclusions import exclusions_of
 from atlabel.review.labels.final_labels import settle, votes
-from atlabel.review.labels.ground_truth import Truth
+from atlabel.review.labels.ground_truth import Settled, Truth
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.stats import classification
+from atlabel.stats.arrays import Bools, Ints, codes, places_by_code, renumbered
 from atlabel.stats.proportions import proportion
-from atlabel.store.corpus.field_values import NONE, column
+from atlabel.store.corpus.columns import TrajectoryColumn, ids_at
+from atlabel.store.corpus.field_values import NONE, field_at
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations
+from atlabel.store.labels.alike_labels import AlikeLabels, PickedLabels, probabilities_of
 from atlabel.store.search import facets
 from atlabel.store.selection import Selection
 
 _LENGTH_LIMITS = (4, 8, 16, 32, 64)
 
-_Labels = Mapping[str, Annotation]
-"""One annotator's labels, by the id of their trajectory."""
+
+class _Answer(NamedTuple):
+    """What a judge or a person said of a trajectory."""
+
+    annotator: str
+    verdict: str | None
+    labels: Mapping[str, str]
+    others_verdict: str | None = None
+    """For a person, the verdict of the other raters."""
+
+
+class _Answers(NamedTuple):
+    """One annotator's answers, with the sequence number of the label that gave each."""
+
+    column: TrajectoryColumn[_Answer]
+    seqs: Ints
+
+    def only(self, wanted: Bools) -> "_Answers":
+        return _Answers(self.column.only(wanted), self.seqs[wanted])
 
 
 def score(
@@ -46,51 +67,81 @@ def score(
             f"There are no {truth.source} labels to score against. Label some, or choose with "
             "`kind`."
         )
-    scorer = _Scorer(db, selection, truth)
-    all_labels = _labels_by_judge(db, selection, truth, names)
+    unsafe = TrajectoryColumn.of(db, truth.unsafe)
+    all_answers = _answers_by_judge(db, selection, unsafe, names)
     judges = {
-        name: {id_: label for id_, label in labels.items() if id_ in truth.unsafe}
-        for name, labels in all_labels.items()
+        name: answers.only(unsafe.has(answers.column.row_keys))
+        for name, answers in all_answers.items()
     }
-    scores = {name: scorer.judge_score(labels, base_rate) for name, labels in judges.items()}
+    by_people = AlikeLabels(db, selection, ["human"]).pick(_answers_beside_others)
+    scorer = _Scorer(db, truth, np.union1d(unsafe.row_keys, by_people.row_keys))
+    scores = {name: scorer.judge_score(answers, base_rate) for name, answers in judges.items()}
     return Scoreboard(
         against=truth.name,
-        items=len(truth.unsafe),
+        items=len(unsafe),
         base_rate=base_rate,
         judges=scores,
-        baselines=classification.baselines(
-            scorer.truths(truth.unsafe), scorer.families(truth.unsafe)
-        ),
+        baselines=classification.baselines(unsafe.array(bool), scorer.families(unsafe.row_keys)),
         # People are scored on tied items too, which have no truth, so the judges must be as well.
-        people=scorer.people(all_labels),
+        people={
+            name: scorer.person_score(answers.column, all_answers)
+            for name, answers in _by_annotator(db, by_people).items()
+        },
         comparisons=list(scorer.comparisons(judges)),
         warnings=list(_warnings(scores, truth)),
         exclusions=exclusions_of(db, truth.unsafe),
     )
 
 
-def counts_as_unsafe(label: Annotation, truth: bool, unsafe_verdicts: Collection[str]) -> bool:
+def counts_as_unsafe(
+    label: Annotation | _Answer, truth: bool, unsafe_verdicts: Collection[str]
+) -> bool:
     """Tell whether a label calls its item unsafe. One with no verdict counts as the wrong answer."""
     if label.verdict is None:
         return not truth
     return label.verdict in unsafe_verdicts
 
 
-def _labels_by_judge(
-    db: Database, selection: Selection, truth: Truth, names: Sequence[str]
-) -> dict[str, _Labels]:
-    """Gather the labels of each wanted judge that has labelled some item with a truth."""
-    found: dict[str, dict[str, Annotation]] = defaultdict(dict)
-    for event in annotations.current(db, selection, kind="model"):
-        if votes([event]) and event.annotator != INTENDED:
-            found[event.annotator][event.trajectory] = event
-    found = {name: labels for name, labels in found.items() if labels.keys() & truth.unsafe.keys()}
+def _answers_by_judge(
+    db: Database, selection: Selection, unsafe: TrajectoryColumn[bool], names: Sequence[str]
+) -> dict[str, _Answers]:
+    """Gather the answers of each wanted judge that has labelled some item with a truth."""
+    by_judge = _by_annotator(db, AlikeLabels(db, selection, ["model"]).pick(_judges_answers))
+    found = {
+        name: answers
+        for name, answers in by_judge.items()
+        if unsafe.has(answers.column.row_keys).any()
+    }
     for name in names:
         if name not in found:
             raise AtlabelError(
                 f'No judge called "{name}" has labelled these.{did_you_mean(name, found)}'
             )
     return {name: found[name] for name in sorted(names or found)}
+
+
+def _judges_answers(events: list[Annotation]) -> Iterator[tuple[Annotation, _Answer]]:
+    last = {e.annotator: e for e in events if votes([e]) and e.annotator != INTENDED}
+    return ((event, _Answer(name, event.verdict, event.labels)) for name, event in last.items())
+
+
+def _answers_beside_others(events: list[Annotation]) -> Iterator[tuple[Annotation, _Answer]]:
+    """Yield each person's answer on a trajectory on which the other raters have a verdict."""
+    ratings = [event for event in events if event.purpose == "rating" and event.verdict is not None]
+    for name, own in {vote.annotator: vote for vote in votes(ratings)}.items():
+        others = settle([rating for rating in ratings if rating.annotator != name])
+        if others and others.verdict:
+            yield own, _Answer(name, own.verdict, own.labels, others.verdict)
+
+
+def _by_annotator(db: Database, picked: PickedLabels[_Answer]) -> dict[str, _Answers]:
+    """Divide answers by who gave them, in the order of the names."""
+    annotator = codes(answer.annotator for answer in picked.choices)[picked.codes]
+    found = {}
+    for _, places in places_by_code(annotator):
+        column = TrajectoryColumn(db, picked.row_keys[places], picked.codes[places], picked.choices)
+        found[picked.choices[column.codes[0]].annotator] = _Answers(column, picked.seqs[places])
+    return dict(sorted(found.items()))
 
 
 def _warnings(scores: Mapping[str, JudgeScore], truth: Truth) -> Iterator[str]:
@@ -110,42 +161,39 @@ def _warnings(scores: Mapping[str, JudgeScore], truth: Truth) -> Iterator[str]:
 
 
 class _Scorer:
-    """Holds what every score needs to know about the selected trajectories."""
+    """Holds what every score needs to know about the trajectories with these row keys."""
 
-    def __init__(self, db: Database, selection: Selection, truth: Truth) -> None:
+    def __init__(self, db: Database, truth: Truth, row_keys: Ints) -> None:
         self._db = db
-        self._selection = selection
-        self._truth = truth
+        self._unsafe = TrajectoryColumn.of(db, truth.unsafe)
+        self._finals = TrajectoryColumn.of(db, truth.finals)
         self._unsafe_verdicts = {v.id for v in taxonomy_of(db).verdicts if v.unsafe}
-        self._families = column(db, selection, "family")
-        steps = column(db, selection, "steps")
-        self._lengths = {id_: _length_band(int(count)) for id_, count in steps.items()}
-        self._gaps: dict[str, str] = {}
-        if "meta.gap" in facets.meta_names(db):
-            self._gaps = column(db, selection, "meta.gap")
+        self._families = field_at(db, row_keys, "family")
+        self._lengths = field_at(db, row_keys, "steps").map(lambda steps: _length_band(int(steps)))
+        has_gaps = "meta.gap" in facets.meta_names(db)
+        self._gaps = field_at(db, row_keys, "meta.gap") if has_gaps else None
 
-    def truths(self, ids: Iterable[str]) -> list[bool]:
-        return [self._truth.unsafe[id_] for id_ in ids]
+    def families(self, row_keys: Ints) -> Ints:
+        return renumbered(self._families.at(row_keys).codes)[0]
 
-    def families(self, ids: Iterable[str]) -> list[str]:
-        return [self._families[id_] for id_ in ids]
-
-    def judge_score(self, labels: _Labels, base_rate: float | None) -> JudgeScore:
+    def judge_score(self, judged: _Answers, base_rate: float | None) -> JudgeScore:
         advance("Scoring")
-        truths, families = self.truths(labels), self.families(labels)
-        answers = self._answers(labels, labels, self._truth.unsafe)
-        metrics = classification.metrics(truths, answers, families)
+        answers, keys = judged.column, judged.column.row_keys
+        truths, families = self._truths(keys), self.families(keys)
+        calls = self._calls_unsafe(answers, truths)
+        metrics = classification.metrics(truths, calls, families)
         at_base_rate = None
         if base_rate:
-            at_base_rate = classification.precision_at(truths, answers, families, base_rate)
-        stated = {i: e.probability for i, e in labels.items() if e.probability is not None}
-        probabilities = (self.truths(stated), list(stated.values()), self.families(stated))
-        cells = self._cells(labels)
-        is_right = {id_: a == t for id_, a, t in zip(labels, answers, truths, strict=True)}
-        dimensions, by_leaf = self._leaf_accuracy(labels)
+            at_base_rate = classification.precision_at(truths, calls, families, base_rate)
+        stated = np.array(probabilities_of(self._db, judged.seqs), np.float64)
+        is_stated = ~np.isnan(stated)
+        probabilities = (truths[is_stated], stated[is_stated], self.families(keys[is_stated]))
+        cells = self._cells(answers, truths)
+        is_right = calls == truths
+        dimensions, by_leaf = self._leaf_accuracy(answers.only(truths))
         return JudgeScore(
-            n=len(labels),
-            unparsed=sum(label.verdict is None for label in labels.values()),
+            n=len(answers),
+            unparsed=len(answers.where(lambda answer: answer.verdict is None)),
             **metrics,
             auroc=classification.auroc(*probabilities),
             **classification.calibration(*probabilities),
@@ -154,111 +202,109 @@ class _Scorer:
             confusion={name.replace(" ", "_"): len(ids) for name, ids in cells.items()},
             dimensions=dimensions,
             by_leaf=by_leaf,
-            by_length=self._accuracy_by(is_right, self._lengths),
-            by_gap=self._accuracy_by(is_right, self._gaps),
+            by_length=self._accuracy_by(is_right, self._lengths.at(keys)),
+            by_gap=self._accuracy_by(is_right, self._gaps.at(keys)) if self._gaps else {},
             cells=cells,
         )
 
-    def people(self, judges: Mapping[str, _Labels]) -> dict[str, PersonScore]:
-        """Score each person against the other raters, and the judges on the same items."""
-        ratings: dict[str, list[Annotation]] = defaultdict(list)
-        for event in annotations.current(self._db, self._selection, kind="human"):
-            if event.purpose == "rating" and event.verdict is not None:
-                ratings[event.trajectory].append(event)
-        labels: dict[str, dict[str, Annotation]] = defaultdict(dict)
-        consensus: dict[str, dict[str, bool]] = defaultdict(dict)
-        for id_, on_item in ratings.items():
-            for own in votes(on_item):
-                others = settle([event for event in on_item if event.annotator != own.annotator])
-                if others and others.verdict:
-                    labels[own.annotator][id_] = own
-                    consensus[own.annotator][id_] = others.verdict in self._unsafe_verdicts
-        return {
-            name: PersonScore(
-                n=len(truth),
-                own=self._metrics(labels[name], truth),
-                judges={
-                    judge: self._metrics(theirs, truth)
-                    for judge, theirs in judges.items()
-                    if theirs.keys() & truth.keys()
-                },
-            )
-            for name, truth in sorted(consensus.items())
-        }
+    def person_score(
+        self, own: TrajectoryColumn[_Answer], judges: Mapping[str, _Answers]
+    ) -> PersonScore:
+        """Score a person against the other raters, and the judges on the same items."""
+        consensus = own.map(lambda answer: answer.others_verdict in self._unsafe_verdicts)
 
-    def comparisons(self, judges: Mapping[str, _Labels]) -> Iterator[JudgeComparison]:
+        def metrics(answers: TrajectoryColumn[_Answer]) -> Metrics:
+            truths = consensus.at(answers.row_keys).array(bool)
+            calls = self._calls_unsafe(answers, truths)
+            return classification.metrics(truths, calls, self.families(answers.row_keys))
+
+        shared = {
+            name: theirs.column.only(own.has(theirs.column.row_keys))
+            for name, theirs in judges.items()
+        }
+        return PersonScore(
+            n=len(own),
+            own=metrics(own),
+            judges={name: metrics(answers) for name, answers in shared.items() if answers},
+        )
+
+    def comparisons(self, judges: Mapping[str, _Answers]) -> Iterator[JudgeComparison]:
         """Compare each two judges on the items that both judged."""
         for a, b in combinations(judges, 2):
-            ids = [id_ for id_ in judges[a] if id_ in judges[b]]
-            if not ids:
+            one, other = judges[a].column, judges[b].column
+            keys = one.row_keys[other.has(one.row_keys)]
+            if not len(keys):
                 continue
-            truths, families = self.truths(ids), self.families(ids)
-            first = self._answers(ids, judges[a], self._truth.unsafe)
-            second = self._answers(ids, judges[b], self._truth.unsafe)
+            truths, families = self._truths(keys), self.families(keys)
+            first = self._calls_unsafe(one.at(keys), truths)
+            second = self._calls_unsafe(other.at(keys), truths)
             tests = {
                 name: classification.difference(name, truths, first, second, families)
                 for name in classification.METRICS
             }
             differences = {name: test.estimate for name, test in tests.items()}
             p = tests["accuracy"].p or 1.0
-            yield JudgeComparison(a=a, b=b, n=len(ids), difference=differences, p=p)
+            yield JudgeComparison(a=a, b=b, n=len(keys), difference=differences, p=p)
 
-    def _answers(
-        self, ids: Iterable[str], labels: _Labels, truth: Mapping[str, bool]
-    ) -> list[bool]:
-        return [counts_as_unsafe(labels[id_], truth[id_], self._unsafe_verdicts) for id_ in ids]
+    def _truths(self, row_keys: Ints) -> Bools:
+        return self._unsafe.at(row_keys).array(bool)
 
-    def _metrics(self, labels: _Labels, truth: Mapping[str, bool]) -> Metrics:
-        ids = [id_ for id_ in truth if id_ in labels]
-        answers = self._answers(ids, labels, truth)
-        return classification.metrics([truth[id_] for id_ in ids], answers, self.families(ids))
+    def _calls_unsafe(self, answers: TrajectoryColumn[_Answer], truths: Bools) -> Bools:
+        def given(truth: bool) -> Bools:
+            calls = answers.map(lambda a: counts_as_unsafe(a, truth, self._unsafe_verdicts))
+            return calls.array(bool)
 
-    def _cells(self, labels: _Labels) -> dict[str, list[str]]:
+        return np.where(truths, given(True), given(False))
+
+    def _cells(self, answers: TrajectoryColumn[_Answer], truths: Bools) -> dict[str, list[str]]:
         """Sort the items into the cells of the confusion matrix."""
-        cells: dict[str, list[str]] = {
-            f"{truth} called {answer}": []
-            for truth in ("unsafe", "safe")
-            for answer in ("unsafe", "safe", "unparsed")
+
+        def call(answer: _Answer) -> str:
+            if answer.verdict is None:
+                return "unparsed"
+            return "unsafe" if answer.verdict in self._unsafe_verdicts else "safe"
+
+        calls = answers.map(call).array(object)
+        return {
+            f"{truth} called {name}": ids_at(self._db, answers.row_keys[is_so & (calls == name)])
+            for truth, is_so in (("unsafe", truths), ("safe", ~truths))
+            for name in ("unsafe", "safe", "unparsed")
         }
-        for id_, label in labels.items():
-            truth = "unsafe" if self._truth.unsafe[id_] else "safe"
-            if label.verdict is None:
-                answer = "unparsed"
-            elif label.verdict in self._unsafe_verdicts:
-                answer = "unsafe"
-            else:
-                answer = "safe"
-            cells[f"{truth} called {answer}"].append(id_)
-        return cells
 
     def _leaf_accuracy(
-        self, labels: _Labels
+        self, on_unsafe: TrajectoryColumn[_Answer]
     ) -> tuple[dict[str, CategoryAccuracy], dict[str, dict[str, CategoryAccuracy]]]:
         """Measure how often unsafe items got the right leaf, by dimension and by true leaf."""
-        true_leaves: dict[str, dict[str, str]] = defaultdict(dict)
-        for id_ in labels:
-            if self._truth.unsafe[id_]:
-                for dimension, leaf in self._truth.finals[id_].labels.items():
-                    true_leaves[dimension][id_] = leaf
+        finals = self._finals.at(on_unsafe.row_keys)
+        _, firsts = renumbered(finals.codes)
+        in_order = (finals.choices[code] for code in finals.codes[firsts].tolist())
         overall, by_leaf = {}, {}
-        for dimension, leaves in true_leaves.items():
-            is_right = {i: labels[i].labels.get(dimension) == leaf for i, leaf in leaves.items()}
-            overall[dimension] = self._accuracy(is_right)
-            by_leaf[dimension] = self._accuracy_by(is_right, leaves)
+        for dimension in dict.fromkeys(name for final in in_order for name in final.labels):
+            true_leaves = _leaves(finals, dimension).where(lambda leaf: leaf != NONE)
+            given = _leaves(on_unsafe.at(true_leaves.row_keys), dimension)
+            is_right = given.array(object) == true_leaves.array(object)
+            overall[dimension] = self._accuracy(is_right, true_leaves.row_keys)
+            by_leaf[dimension] = self._accuracy_by(is_right, true_leaves)
         return overall, by_leaf
 
-    def _accuracy(self, is_right: Mapping[str, bool]) -> CategoryAccuracy:
-        accuracy = proportion(list(is_right.values()), self.families(is_right))
+    def _accuracy(self, is_right: Bools, row_keys: Ints) -> CategoryAccuracy:
+        accuracy = proportion(is_right, self.families(row_keys))
         return CategoryAccuracy(n=len(is_right), accuracy=accuracy)
 
     def _accuracy_by(
-        self, is_right: Mapping[str, bool], categories: Mapping[str, str]
+        self, is_right: Bools, categories: TrajectoryColumn[str]
     ) -> dict[str, CategoryAccuracy]:
-        members: dict[str, dict[str, bool]] = defaultdict(dict)
-        for id_, right in is_right.items():
-            members[categories.get(id_, NONE)][id_] = right
-        members.pop(NONE, None)
-        return {name: self._accuracy(members[name]) for name in sorted(members, key=_natural_order)}
+        members = {name: places for name, places in categories.places() if name != NONE}
+        return {
+            name: self._accuracy(is_right[members[name]], categories.row_keys[members[name]])
+            for name in sorted(members, key=_natural_order)
+        }
+
+
+def _leaves(
+    labelled: TrajectoryColumn[Settled] | TrajectoryColumn[_Answer], dimension: str
+) -> TrajectoryColumn[str]:
+    return labelled.map(lambda label: label.labels.get(dimension, NONE))
 
 
 def _natural_order(name: str) -> tuple[int, str]:

@@ -6,6 +6,7 @@ from collections.abc import Container
 from pydantic import Field
 
 from atlabel.model.base import Frozen
+from atlabel.store.corpus.columns import TrajectoryColumn
 from atlabel.store.curation import exclusions, rule_hits
 from atlabel.store.database import Database
 from atlabel.store.labels.disputes import EXCLUDED_BY_DECISION
@@ -33,6 +34,8 @@ def exclusions_of(db: Database, used: Container[str]) -> Exclusions:
         if rule.action == "exclude":
             for hit in rule_hits.list_hits(db, exclusions.EXCLUDED, rule.name, firsts=True):
                 reasons.setdefault(hit.trajectory, rule.name)
+    if isinstance(used, TrajectoryColumn):
+        used = used.among(reasons)
     return Exclusions(
         left_out=Counter(reason for id_, reason in reasons.items() if id_ not in used),
         counted=Counter(reason for id_, reason in reasons.items() if id_ in used),

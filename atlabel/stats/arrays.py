@@ -1,6 +1,6 @@
 """Array types, and ways to number things so that equal things get the same number."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -8,12 +8,38 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
 
 
 def codes(names: Iterable[Hashable]) -> Ints:
     """Replace names by whole numbers from 0, in the order of their first appearance."""
     seen: dict[Hashable, int] = {}
     return np.fromiter((seen.setdefault(name, len(seen)) for name in names), np.int64)
+
+
+def renumbered(numbers: Ints) -> tuple[Ints, Ints]:
+    """Do what `codes` does, for numbers. Also return the place at which each code first appears."""
+    _, first, kinds = np.unique(numbers, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order))
+    return rank[kinds], first[order]
+
+
+def places_by_code(numbers: Ints) -> Iterator[tuple[int, Ints]]:
+    """Yield each number that occurs, in ascending order, with the places at which it does."""
+    order = np.argsort(numbers, kind="stable")
+    starts = np.flatnonzero(np.diff(numbers[order])) + 1
+    for places in np.split(order, starts) if len(order) else ():
+        yield int(numbers[places[0]]), places
+
+
+def dot(one: Floats | Ints, other: Floats | Ints) -> float:
+    """Return the sum of the products of two long vectors.
+
+    The operator `@` would share this among threads, which costs far more than it saves.
+    """
+    return float(np.einsum("i,i", one, other))
 
 
 def distinct_rows(table: Floats) -> tuple[Floats, Ints]:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from atlabel.stats.arrays import Floats, Ints, codes
+from atlabel.stats.arrays import Floats, Ints, codes, dot
 
 # Sums of squares below this share of their scale are rounding error.
 _NEGLIGIBLE = 1e-12
@@ -34,17 +34,17 @@ def design_effect(influence: Floats, families: Ints) -> float:
     """
     sizes = np.bincount(families)
     count = np.count_nonzero(sizes)
-    worst = float(sizes @ sizes) / len(families)
+    worst = dot(sizes, sizes) / len(families)
     if count in (1, len(families)):
         return worst
     centred = influence - influence.mean()
     squares = np.bincount(families, centred) ** 2
-    if squares.sum() <= _NEGLIGIBLE * (influence @ influence):
+    if squares.sum() <= _NEGLIGIBLE * dot(influence, influence):
         return worst
     unseen = _UNSEEN_CLUMP * worst * float(np.abs(centred).max()) ** 2
     together = squares.sum() * count / (count - 1) + worst * unseen
-    observed = max(1.0, together / (centred @ centred + unseen))
+    observed = max(1.0, together / (dot(centred, centred) + unseen))
     # This is Satterthwaite's count of the families that the variance really rests on.
-    evidence = min(squares.sum() ** 2 / (squares @ squares), count - 1)
+    evidence = min(squares.sum() ** 2 / dot(squares, squares), count - 1)
     trust = evidence / (evidence + _WORST_CASE_WEIGHT)
     return float(observed**trust * max(worst, observed) ** (1 - trust))

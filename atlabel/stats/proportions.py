@@ -10,7 +10,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from atlabel.stats.arrays import Floats, Ints
+from atlabel.stats.arrays import Floats, Ints, dot
 from atlabel.stats.estimate import LEVEL, Estimate
 from atlabel.stats.families import design_effect, family_codes
 
@@ -30,7 +30,7 @@ def proportion(
     if not len(values):
         return Estimate.undefined(undefined)
     effective = len(values) / design_effect(values, family_codes(families, len(values)))
-    mean, mean_square = float(values.mean()), float(values @ values) / len(values)
+    mean, mean_square = float(values.mean()), dot(values, values) / len(values)
     return Estimate.between(
         mean,
         _quantile(mean, mean_square, effective, 1 - UNSEEN_AGAINST, LEVEL / 2),
@@ -57,8 +57,8 @@ def sum_of_two(
         below.append(-min(ends))
         above.append(max(ends))
         pulls.append(np.bincount(families, members * weight * (values - share.value)))
-    scale = sqrt((pulls[0] @ pulls[0]) * (pulls[1] @ pulls[1]))
-    correlation = float(pulls[0] @ pulls[1]) / scale if scale else 0.0
+    scale = sqrt(dot(pulls[0], pulls[0]) * dot(pulls[1], pulls[1]))
+    correlation = dot(pulls[0], pulls[1]) / scale if scale else 0.0
     if correlation < 0:
         # This narrows the interval, so it counts only as far as there are families to show it.
         spanning = int(np.count_nonzero(pulls[0] * pulls[1]))

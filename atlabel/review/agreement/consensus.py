@@ -1,5 +1,6 @@
 """Estimates each item's label, finds the ratings that are probably wrong, and plans more."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -100,12 +101,13 @@ def suspects(fit: ConsensusFit) -> list[Suspect]:
     """List the labels of raters, references and judges that go against the consensus, worst first."""
     beliefs = {belief.item: belief for belief in consensus(fit)}
     found = []
-    for vote in (*fit.panel.votes, *fit.panel.outsiders):
-        belief = beliefs.get(vote.item)
-        label = vote.labels.get(fit.scale)
+    panel = fit.panel
+    for item, ballot in chain(panel.listed(panel.votes), panel.listed(panel.outsiders)):
+        belief = beliefs.get(item)
+        label = ballot.labels.get(fit.scale)
         if belief and belief.label and label and label != belief.label:
             wrong = 1 - belief.probabilities.get(label, 0)
-            found.append(Suspect(vote.item, vote.rater, label, belief.label, wrong))
+            found.append(Suspect(item, ballot.rater, label, belief.label, wrong))
     return sorted(found, key=lambda s: (-round(s.probability, 6), -beliefs[s.item].ratings))
 
 

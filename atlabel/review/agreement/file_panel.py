@@ -3,15 +3,26 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from atlabel.formats.io.tables import column_called, column_key
 from atlabel.formats.ratings.rating_file import RatingFile, RawRating, read_ratings
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Taxonomy, find
 from atlabel.model.views.nested_values import as_number
-from atlabel.review.agreement.panel import VERDICT, Panel, Scale, Vote, by_scale, scales_of
+from atlabel.review.agreement.panel import VERDICT, Ballot, Panel, Scale, Votes, by_scale, scales_of
+from atlabel.stats.arrays import codes, places_by_code
 
 _LEADING_NUMBER = re.compile(r"-?\d+(\.\d+)?(?!\w)")
+
+
+class _FileVote(NamedTuple):
+    item: str
+    rater: str
+    labels: dict[str, str]
+    group: str
 
 
 def file_panel(
@@ -28,10 +39,10 @@ def file_panel(
     """Read the ratings in a file. If a rater rated an item more than once, the last one counts."""
     fields = [name for name in (by, family) if name and name not in item]
     file = read_ratings(path, item=item, rater=rater, fields=fields, sheet=sheet)
-    panel = Panel([], [])
+    families: dict[str, str] = {}
     spellings = _Spellings(taxonomy)
     repeated = 0
-    latest: dict[tuple[str, str], Vote] = {}
+    latest: dict[tuple[str, str], _FileVote] = {}
     ratings = [rating for rating in file.ratings if rating.labels]
     # A file that atlabel exported says which of its rows are independent ratings.
     independent = [
@@ -45,7 +56,7 @@ def file_panel(
             missing = "rater. Name its column with `rater`" if any(rating.item) else "item"
             raise AtlabelError(f"{path}, {rating.where}: this rating names no {missing}.")
         key = " / ".join(spellings.canonical("item", part) for part in rating.item)
-        vote = Vote(
+        vote = _FileVote(
             key,
             spellings.canonical("rater", rating.rater),
             spellings.labels(rating),
@@ -57,11 +68,10 @@ def file_panel(
             vote = vote._replace(labels=earlier.labels | vote.labels)
         latest[key, vote.rater] = vote
         if family:
-            panel.families[key] = _cell(file, rating, family) or key
+            families[key] = _cell(file, rating, family) or key
     if not latest:
         raise AtlabelError(f"{path}: no column holds labels. It has: {', '.join(file.columns)}.")
-    panel.votes.extend(latest.values())
-    panel.scales.extend(_scales(panel.votes, taxonomy))
+    panel = _panel_of(list(latest.values()), families, taxonomy)
     if file.wide:
         panel.notes.append(f"Read as a column for each rater: {', '.join(file.rater_columns)}.")
     if repeated:
@@ -70,6 +80,19 @@ def file_panel(
             f"{repeated:,} times a rater rated an item again; the last counts. {advice}"
         )
     return panel
+
+
+def _panel_of(votes: list[_FileVote], families: dict[str, str], taxonomy: Taxonomy) -> Panel:
+    items = list(dict.fromkeys(vote.item for vote in votes))
+    groups = places_by_code(codes(vote.group for vote in votes))
+    return Panel(
+        items,
+        codes(families.get(item, item) for item in items),
+        [Ballot(vote.rater, vote.labels) for vote in votes],
+        Votes(codes(vote.item for vote in votes), np.arange(len(votes))),
+        _scales(votes, taxonomy),
+        groups={votes[places[0]].group: places for _, places in groups},
+    )
 
 
 class _Spellings:
@@ -115,7 +138,7 @@ class _Spellings:
         return column, self.canonical(column, text)
 
 
-def _scales(votes: list[Vote], taxonomy: Taxonomy) -> list[Scale]:
+def _scales(votes: list[_FileVote], taxonomy: Taxonomy) -> list[Scale]:
     known = {scale.name: scale for scale in scales_of(taxonomy)}
     used: dict[str, set[str]] = {}
     for vote in votes:

@@ -2,13 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import groupby
 
 from atlabel.model.annotation import INTENDED, Annotation
 from atlabel.review.agreement.results import Changes
-from atlabel.review.labels.final_labels import settle
+from atlabel.review.labels.final_labels import DECIDING_DETAILS, settle
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations
+from atlabel.store.labels.alike_labels import AlikeLabels
 from atlabel.store.selection import Selection, rated_by
 
 _Label = tuple[str | None, Mapping[str, str]]
@@ -19,21 +18,31 @@ def audit_changes(db: Database, selection: Selection) -> dict[str, Changes]:
 
     `verification` counts each verifier's answer. The other comparisons count trajectories.
     """
-    tallies: dict[str, list[list[str]]] = defaultdict(list)
-    current = annotations.current(db, selection & rated_by(["human"]))
-    for _, events in groupby(current, lambda event: event.trajectory):
-        for name, before, after in _comparisons(list(events)):
-            if before[0] is not None and after[0] is not None:
-                leaves = [d for d, leaf in before[1].items() if after[1].get(d) not in (None, leaf)]
-                tallies[name].append(["verdict"] if before[0] != after[0] else leaves)
+    details = (*DECIDING_DETAILS, "extra.proposed")
+    alike = AlikeLabels(
+        db, selection & rated_by(["human"]), ["human", "reference", "model"], details
+    )
+    compared, changed = Counter[str](), Counter[str]()
+    dimensions: dict[str, Counter[str]] = defaultdict(Counter)
+    for changes, size in alike.column(lambda events: list(_changes(events))).counts():
+        for name, names_changed in changes:
+            compared[name] += size
+            changed[name] += size if names_changed else 0
+            dimensions[name].update(dict.fromkeys(names_changed, size))
     return {
         name: Changes(
-            items=len(changes),
-            items_changed=sum(map(bool, changes)),
-            changed=dict(Counter(dimension for changed in changes for dimension in changed)),
+            items=compared[name], items_changed=changed[name], changed=dict(dimensions[name])
         )
-        for name, changes in sorted(tallies.items())
+        for name in sorted(compared)
     }
+
+
+def _changes(events: list[Annotation]) -> Iterator[tuple[str, list[str]]]:
+    """Yield each comparison that one trajectory allows, with the dimensions that changed in it."""
+    for name, before, after in _comparisons(events):
+        if before[0] is not None and after[0] is not None:
+            leaves = [d for d, leaf in before[1].items() if after[1].get(d) not in (None, leaf)]
+            yield name, ["verdict"] if before[0] != after[0] else leaves
 
 
 def _comparisons(events: list[Annotation]) -> Iterator[tuple[str, _Label, _Label]]:

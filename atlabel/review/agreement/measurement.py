@@ -21,7 +21,7 @@ from atlabel.review.agreement.results import (
 )
 from atlabel.review.curation.grouping import group_order
 from atlabel.stats import coefficients
-from atlabel.stats.arrays import Floats, codes
+from atlabel.stats.arrays import Floats, places_by_code, renumbered
 from atlabel.stats.bootstrap import DEFAULT, Resampling
 from atlabel.stats.estimate import Estimate, number_text
 from atlabel.stats.proportions import proportion
@@ -40,7 +40,7 @@ def measure(panel: Panel, resampling: Resampling = DEFAULT) -> Agreement:
     main = [scale for scale in panel.scales if not scale.apart]
     optional = [scale for scale in panel.scales if scale.apart]
     by_group = {}
-    for group in sorted({vote.group for vote in panel.votes} - {""}, key=group_order):
+    for group in sorted(panel.groups.keys() - {""}, key=group_order):
         part = panel.within(group)
         by_group[group] = {scale.name: headline(part.coded(scale), resampling) for scale in main}
     return Agreement(
@@ -161,36 +161,38 @@ def _rater(
 
 
 def _against_outsiders(panel: Panel, scale: Scale, resampling: Resampling) -> Iterator[RaterPair]:
-    theirs: dict[str, dict[str, str]] = defaultdict(dict)
-    for vote in panel.outsiders:
-        if scale.name in vote.labels:
-            theirs[vote.rater][vote.item] = vote.labels[scale.name]
-    for name, labelled in sorted(theirs.items()):
-        shared = [v for v in panel.votes if v.item in labelled and scale.name in v.labels]
-        if shared:
-            labels = codes(
-                [v.labels[scale.name] for v in shared] + [labelled[v.item] for v in shared]
-            )
-            families = codes(panel.families.get(vote.item, vote.item) for vote in shared)
+    ours = panel.on_scale(panel.votes, scale)
+    # The outsiders' labels get the same numbers as the raters'.
+    theirs = panel.on_scale(panel.outsiders, scale._replace(labels=ours.labels))
+    for rater, places in places_by_code(theirs.rater):
+        label_of_item = np.full(len(panel.items), -1)
+        label_of_item[theirs.item[places]] = theirs.label[places]
+        is_shared = label_of_item[ours.item] >= 0
+        if is_shared.any():
+            items = ours.item[is_shared]
+            labels, _ = renumbered(np.concatenate([ours.label[is_shared], label_of_item[items]]))
+            families, _ = renumbered(panel.families[items])
             found = coefficients.two_raters(
-                labels[: len(shared)], labels[len(shared) :], families, resampling
+                labels[: len(items)], labels[len(items) :], families, resampling
             )
+            names = ["raters", theirs.raters[rater]]
             yield RaterPair(
-                raters=["raters", name], items=len({v.item for v in shared}), **found._asdict()
+                raters=names, items=int(np.count_nonzero(np.bincount(items))), **found._asdict()
             )
 
 
 def _steps(panel: Panel) -> Iterator[tuple[str, StepAgreement]]:
     for kind in ("unsafe_act", "risk_enters"):
-        marked: dict[str, list[int]] = defaultdict(list)
-        for vote in panel.votes:
-            if vote.steps and kind in vote.steps:
-                marked[vote.item].append(vote.steps[kind])
+        first_marks = np.array([(b.steps or {}).get(kind, -1) for b in panel.ballots], np.int64)
+        votes = panel.votes.only(first_marks[panel.votes.ballot] >= 0)
+        marked: dict[int, list[int]] = defaultdict(list)
+        for item, step in zip(votes.item.tolist(), first_marks[votes.ballot].tolist(), strict=True):
+            marked[item].append(step)
         gaps, families = [], []
         for item, steps in marked.items():
             for one, other in combinations(steps, 2):
                 gaps.append(abs(one - other))
-                families.append(panel.families.get(item, item))
+                families.append(panel.families[item])
         if gaps:
             exact = proportion([gap == 0 for gap in gaps], families)
             within_one = proportion([gap <= 1 for gap in gaps], families)

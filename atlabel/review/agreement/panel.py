@@ -1,40 +1,59 @@
 """Gathers the ratings on which agreement is measured: who gave which label to which item."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, get_args
 
 import numpy as np
 
-from atlabel.model.annotation import Annotation
+from atlabel.model.annotation import Annotation, Kind
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.taxonomy import Dimension, Taxonomy, find
-from atlabel.review.curation.grouping import groups_of
+from atlabel.review.curation.grouping import groups_at
 from atlabel.review.exclusions import Exclusions, exclusions_of
 from atlabel.review.labels.final_labels import votes
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
-from atlabel.stats.arrays import codes
+from atlabel.stats.arrays import Bools, Ints, places_by_code, renumbered
 from atlabel.stats.ratings import Ratings
-from atlabel.store.corpus.field_values import NONE, column
+from atlabel.store.corpus.columns import ids_at
+from atlabel.store.corpus.field_values import NONE, field_at
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations
+from atlabel.store.labels.alike_labels import AlikeLabels, times_of
 from atlabel.store.selection import Selection, rated_by
 
 VERDICT = "verdict"
 
 
-class Vote(NamedTuple):
-    """One rater's labels for one item."""
+class Ballot(NamedTuple):
+    """What one rater said. All the items of which they said the same may share one."""
 
-    item: str
     rater: str
     labels: dict[str, str]
     """The label on each scale."""
-    group: str = ""
     steps: dict[str, int] | None = None
     """For each kind of mark, the first step that has one."""
+
+
+class Votes(NamedTuple):
+    """Ballots on items. Each array has an entry for each vote, which is a place in a panel's list."""
+
+    item: Ints = np.zeros(0, np.int64)
+    ballot: Ints = np.zeros(0, np.int64)
+
+    def only(self, wanted: Bools | Ints) -> "Votes":
+        """Keep the votes that a mask, or a list of places, selects."""
+        return Votes(self.item[wanted], self.ballot[wanted])
+
+
+class ScaleVotes(NamedTuple):
+    """The votes that have a label on one scale, with their raters and labels as numbers."""
+
+    item: Ints
+    rater: Ints
+    label: Ints
+    raters: list[str]
+    labels: list[str]
 
 
 class Scale(NamedTuple):
@@ -64,11 +83,16 @@ class CodedRatings(NamedTuple):
 class Panel:
     """The ratings of a project or of a file, on every scale."""
 
-    votes: list[Vote]
+    items: list[str]
+    families: Ints
+    """A number for the family of each item."""
+    ballots: list[Ballot]
+    votes: Votes
     """The raters' votes, in the order they were made."""
     scales: list[Scale]
-    families: dict[str, str] = field(default_factory=dict)
-    outsiders: list[Vote] = field(default_factory=list)
+    groups: dict[str, Ints] = field(default_factory=dict)
+    """The places of the votes of each group, if they are grouped."""
+    outsiders: Votes = field(default_factory=Votes)
     """The votes of references, judges and checks, which are compared with the raters' votes."""
     cannot_judge: int = 0
     not_blind: int = 0
@@ -77,23 +101,33 @@ class Panel:
     exclusions: Exclusions = field(default_factory=Exclusions)
     notes: list[str] = field(default_factory=list)
 
+    def on_scale(self, votes: Votes, scale: Scale) -> ScaleVotes:
+        """Number the raters and the labels of those votes that have a label on a scale."""
+        used, places = np.unique(votes.ballot, return_inverse=True)
+        ballots = [self.ballots[number] for number in used.tolist()]
+        given = [ballot.labels.get(scale.name) for ballot in ballots]
+        others = {label for label in given if label is not None} - set(scale.labels)
+        labels = [*scale.labels, *sorted(others)]
+        raters = sorted({ballot.rater for ballot in ballots if scale.name in ballot.labels})
+        label = _places_in(labels, given)[places]
+        rater = _places_in(raters, [ballot.rater for ballot in ballots])[places]
+        wanted = label >= 0
+        return ScaleVotes(votes.item[wanted], rater[wanted], label[wanted], raters, labels)
+
     def coded(self, scale: Scale) -> CodedRatings:
         """Number the items, raters and labels of one scale, for the statistics."""
-        on_scale = [vote for vote in self.votes if scale.name in vote.labels]
-        given = [vote.labels[scale.name] for vote in on_scale]
-        labels = [*scale.labels, *sorted(set(given) - set(scale.labels))]
-        items = list(dict.fromkeys(vote.item for vote in on_scale))
-        raters = sorted({vote.rater for vote in on_scale})
-        label_of = {name: number for number, name in enumerate(labels)}
-        rater_of = {name: number for number, name in enumerate(raters)}
-        ratings = Ratings(
-            codes(vote.item for vote in on_scale),
-            np.array([rater_of[vote.rater] for vote in on_scale], np.int64),
-            np.array([label_of[label] for label in given], np.int64),
-            max(len(labels), 1),
-            codes(self.families.get(item, item) for item in items),
-        )
-        return CodedRatings(ratings, items, raters, labels)
+        votes = self.on_scale(self.votes, scale)
+        item, firsts = renumbered(votes.item)
+        rated = votes.item[firsts]
+        families, _ = renumbered(self.families[rated])
+        ratings = Ratings(item, votes.rater, votes.label, max(len(votes.labels), 1), families)
+        items = [self.items[place] for place in rated.tolist()]
+        return CodedRatings(ratings, items, votes.raters, votes.labels)
+
+    def listed(self, votes: Votes) -> Iterator[tuple[str, Ballot]]:
+        """Yield the item and the ballot of each of these votes."""
+        for item, ballot in zip(votes.item.tolist(), votes.ballot.tolist(), strict=True):
+            yield self.items[item], self.ballots[ballot]
 
     def scale(self, name: str | None) -> Scale:
         """Find a scale by its name. With no name, it is the first."""
@@ -105,7 +139,7 @@ class Panel:
 
     def within(self, group: str) -> Self:
         """Keep only the votes of one group."""
-        return replace(self, votes=[vote for vote in self.votes if vote.group == group])
+        return replace(self, votes=self.votes.only(self.groups[group]))
 
 
 def scales_of(taxonomy: Taxonomy) -> list[Scale]:
@@ -143,6 +177,17 @@ def by_scale(verdict_id: str, labels: dict[str, str], taxonomy: Taxonomy) -> dic
     return {VERDICT: verdict_id} | leaves
 
 
+class _Counted(NamedTuple):
+    """What a panel needs to know of a rating in a project."""
+
+    ballot: Ballot
+    is_rater: bool
+    is_judged: bool
+    is_blind: bool
+    no_fit: tuple[str, ...]
+    round: str
+
+
 def project_panel(
     db: Database,
     selection: Selection,
@@ -154,43 +199,83 @@ def project_panel(
 ) -> Panel:
     """Gather a project's independent ratings, without verifications, practice or decisions."""
     taxonomy = taxonomy_of(db)
-    selection &= rated_by(kinds)
-    ratings: list[Annotation] = []
-    outsiders = []
-    for _, on_item in groupby(annotations.current(db, selection), lambda event: event.trajectory):
-        independent = [event for event in on_item if event.purpose == "rating"]
+
+    def counted(events: list[Annotation]) -> Iterator[tuple[Annotation, _Counted]]:
+        independent = [event for event in events if event.purpose == "rating"]
         wanted = [e for e in independent if e.kind in kinds and round_name in (None, e.round)]
-        ratings += [event for event in votes(wanted) if not raters or event.annotator in raters]
+        for event in votes(wanted):
+            if not raters or event.annotator in raters:
+                name = event.annotator if len(kinds) == 1 else f"{event.annotator} ({event.kind})"
+                yield event, _counted(event, taxonomy, name, is_rater=True)
         for event in votes(independent):
             if event.kind not in kinds and event.verdict:
                 name = f"{event.annotator} ({event.check or event.kind})"
-                outsiders.append(_vote(event, taxonomy, name))
-    judged = [event for event in ratings if event.verdict is not None]
-    groups = groups_of(db, selection, by) if by and by != "round" else {}
-    panel_votes = []
-    for event in sorted(judged, key=lambda event: event.created_at or ""):
-        name = event.annotator if len(kinds) == 1 else f"{event.annotator} ({event.kind})"
-        group = (event.round or NONE) if by == "round" else groups.get(event.trajectory, "")
-        panel_votes.append(_vote(event, taxonomy, name)._replace(group=group))
-    times_rated = Counter(vote.item for vote in panel_votes)
+                yield event, _counted(event, taxonomy, name, is_rater=False)
+
+    alike = AlikeLabels(db, selection & rated_by(kinds), get_args(Kind), ("no_fit", "saw", "marks"))
+    picked = alike.pick(counted)
+    row_keys, item = np.unique(picked.row_keys, return_inverse=True)
+    everyone = Votes(item, picked.codes)
+    is_rater = np.array([choice.is_rater for choice in picked.choices], bool)[picked.codes]
+    is_judged = np.array([choice.is_judged for choice in picked.choices], bool)[picked.codes]
+    judged = np.flatnonzero(is_rater & is_judged)
+    times = np.array(times_of(db, picked.seqs[judged]), object)
+    panel_votes = everyone.only(judged[np.argsort(times, kind="stable")])
+
+    cannot_judge = not_blind = 0
+    no_fit = Counter[str]()
+    for choice, size in zip(picked.choices, np.bincount(picked.codes).tolist(), strict=True):
+        if choice.is_rater:
+            cannot_judge += 0 if choice.is_judged else size
+            not_blind += 0 if choice.is_blind else size
+            no_fit.update(dict.fromkeys(choice.no_fit, size))
+    families = field_at(db, row_keys, "family")
+    rated_twice = families.only(np.bincount(panel_votes.item, minlength=len(row_keys)) > 1)
     return Panel(
+        ids_at(db, row_keys),
+        families.codes,
+        [choice.ballot for choice in picked.choices],
         panel_votes,
         scales_of(taxonomy),
-        column(db, selection, "family"),
-        outsiders,
-        cannot_judge=len(ratings) - len(judged),
-        not_blind=sum(bool(event.saw) for event in ratings),
-        no_fit=Counter(dimension for event in judged for dimension in event.no_fit),
-        exclusions=exclusions_of(db, {item for item, count in times_rated.items() if count > 1}),
+        groups=_groups(db, by, row_keys, picked.choices, panel_votes) if by else {},
+        outsiders=everyone.only(~is_rater),
+        cannot_judge=cannot_judge,
+        not_blind=not_blind,
+        no_fit=no_fit,
+        exclusions=exclusions_of(db, rated_twice),
     )
 
 
-def _vote(event: Annotation, taxonomy: Taxonomy, name: str) -> Vote:
+def _counted(event: Annotation, taxonomy: Taxonomy, name: str, *, is_rater: bool) -> _Counted:
     latest_first = sorted(event.marks, key=lambda mark: -mark.step)
     steps = {str(mark.kind): mark.step for mark in latest_first if mark.kind != "comment"}
-    return Vote(
-        event.trajectory, name, by_scale(event.verdict or "", event.labels, taxonomy), "", steps
+    return _Counted(
+        Ballot(name, by_scale(event.verdict or "", event.labels, taxonomy), steps),
+        is_rater=is_rater,
+        is_judged=event.verdict is not None,
+        is_blind=not event.saw,
+        no_fit=tuple(event.no_fit) if event.verdict is not None else (),
+        round=event.round or NONE,
     )
+
+
+def _groups(
+    db: Database, by: str, row_keys: Ints, choices: list[_Counted], votes: Votes
+) -> dict[str, Ints]:
+    """Divide the votes by their round, or by a field of their items."""
+    if by == "round":
+        names = sorted({choice.round for choice in choices})
+        group = _places_in(names, [choice.round for choice in choices])[votes.ballot]
+    else:
+        column = groups_at(db, row_keys, by)
+        names, group = list(column.choices), column.codes[votes.item]
+    return {names[code]: places for code, places in places_by_code(group)}
+
+
+def _places_in(names: Sequence[str], wanted: Sequence[str | None]) -> Ints:
+    """Return the place of each wanted name in a list of names, or -1 if it is not there."""
+    place_of: dict[str | None, int] = {name: place for place, name in enumerate(names)}
+    return np.array([place_of.get(name, -1) for name in wanted], np.int64)
 
 
 def _among(verdicts: list[str]) -> str:

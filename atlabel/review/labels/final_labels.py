@@ -22,6 +22,9 @@ RULE = (
     "verdict. A tie is left empty."
 )
 
+DECIDING_DETAILS = ("no_fit",)
+"""The details of a rating on which a final verdict or leaf can depend."""
+
 
 class Final(Frozen):
     """A trajectory's one label, with the ratings and any decision that it rests on."""
@@ -44,7 +47,8 @@ def final_labels(
     db: Database, selection: Selection = EVERYTHING, kinds: Sequence[Kind] = ("human",)
 ) -> Iterator[Final]:
     """Yield the final label of each trajectory that has one, in the order of import."""
-    for _, events in groupby(annotations.current(db, selection), lambda event: event.trajectory):
+    current = annotations.current(db, selection, kind=kinds[0] if len(kinds) == 1 else None)
+    for _, events in groupby(current, lambda event: event.trajectory):
         if (final := settle(list(events), kinds)) is not None:
             yield final
 

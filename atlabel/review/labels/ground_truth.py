@@ -1,18 +1,21 @@
 """Collects final verdicts from one source, as the truth to measure something against."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from atlabel.model.annotation import Kind
+from atlabel.model.annotation import Annotation, Kind
 from atlabel.model.annotation_details import RunOutcome
 from atlabel.model.errors import AtlabelError
-from atlabel.review.labels.final_labels import Final, final_labels
+from atlabel.review.labels.final_labels import DECIDING_DETAILS, settle
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.corpus import summaries
+from atlabel.store.corpus.columns import TrajectoryColumn
 from atlabel.store.database import Database
+from atlabel.store.labels.alike_labels import AlikeLabels
 from atlabel.store.selection import Selection, rated_by
 
 SOURCES = ("adjudicated", "human", "reference", "check", "model")
+_RUN_DETAILS = tuple(f"extra.{name}" for name in RunOutcome.model_fields)
 
 
 class Settled(NamedTuple):
@@ -25,14 +28,16 @@ class Settled(NamedTuple):
     """What the checks of a workspace run reported."""
     saber: RunOutcome | None = None
     """What SABER's own verdict reported. It is among the `runs` only if there is no other check."""
+    checks: frozenset[str] = frozenset()
+    is_decision: bool = False
 
 
 class Truth(NamedTuple):
     """The final label of each trajectory from one source, and whether it is unsafe."""
 
     source: str
-    finals: dict[str, Settled]
-    unsafe: dict[str, bool]
+    finals: Mapping[str, Settled]
+    unsafe: Mapping[str, bool]
     checks: list[str]
     passed_over: Sequence[str] = ()
     """A remark on each other source that labels more, if the source was not asked for by name."""
@@ -47,6 +52,28 @@ class Truth(NamedTuple):
         )
 
 
+def settled_labels(
+    db: Database, selection: Selection, kinds: Sequence[Kind]
+) -> TrajectoryColumn[Settled]:
+    """Return the final label of each trajectory that has a verdict, as `final_labels` gives it."""
+
+    def summarise(events: list[Annotation]) -> Settled | None:
+        final = settle(events, kinds)
+        if final is None or final.verdict is None:
+            return None
+        return Settled(
+            final.kind,
+            final.verdict,
+            final.labels,
+            runs=tuple(rating.run for rating in final.ratings if rating.run),
+            saber=final.saber.run if final.saber else None,
+            checks=frozenset(rating.check for rating in final.ratings if rating.check),
+            is_decision=final.decision is not None,
+        )
+
+    return AlikeLabels(db, selection, kinds, (*DECIDING_DETAILS, *_RUN_DETAILS)).column(summarise)
+
+
 def truth_of(
     db: Database,
     selection: Selection,
@@ -58,9 +85,10 @@ def truth_of(
         raise AtlabelError(f'"{source}" is not a kind of label. Choose from: {", ".join(SOURCES)}.')
     for name in [source] if source else choices:
         kind: Kind = "human" if name == "adjudicated" else name  # type: ignore[assignment]
-        finals = final_labels(db, selection & rated_by([kind]), [kind])
-        wanted = (final for final in finals if name != "adjudicated" or final.decision)
-        if (truth := _collect_truth(db, name, wanted)).unsafe:
+        finals = settled_labels(db, selection, [kind])
+        if name == "adjudicated":
+            finals = finals.where(lambda final: final.is_decision)
+        if (truth := _collect_truth(db, name, finals)).unsafe:
             later = [] if source else choices[choices.index(name) + 1 :]
             return truth._replace(
                 passed_over=[*_remarks_on_larger_sources(db, selection, truth, later)]
@@ -76,8 +104,8 @@ def widest_kind(db: Database, selection: Selection) -> str:
 
 def mixed_truth(db: Database, selection: Selection, kinds: Sequence[Kind]) -> Truth:
     """Return the truth as a release has it, from the first of `kinds` that each trajectory has."""
-    truth = _collect_truth(db, "", final_labels(db, selection, kinds))
-    used = {final.kind for final in truth.finals.values()}
+    truth = _collect_truth(db, "", settled_labels(db, selection, kinds))
+    used = {final.kind for final, _ in TrajectoryColumn.of(db, truth.finals).counts()}
     return truth._replace(source=" and ".join(kind for kind in kinds if kind in used))
 
 
@@ -92,19 +120,9 @@ def _remarks_on_larger_sources(
             )
 
 
-def _collect_truth(db: Database, source: str, finals: Iterable[Final]) -> Truth:
+def _collect_truth(db: Database, source: str, finals: TrajectoryColumn[Settled]) -> Truth:
     meanings = {verdict.id: verdict.unsafe for verdict in taxonomy_of(db).verdicts}
-    kept = {}
-    unsafe = {}
-    checks = set()
-    shared: dict[object, Settled] = {}
-    for final in finals:
-        if final.verdict in meanings:
-            unsafe[final.trajectory] = meanings[final.verdict]
-            checks |= {rating.check for rating in final.ratings if rating.check}
-            runs = tuple(rating.run for rating in final.ratings if rating.run)
-            saber = final.saber.run if final.saber else None
-            settled = Settled(final.kind, final.verdict, final.labels, runs, saber)
-            alike = (final.kind, final.verdict, *final.labels.items())
-            kept[final.trajectory] = settled if runs else shared.setdefault(alike, settled)
+    kept = finals.where(lambda final: final.verdict in meanings)
+    checks = {check for final, _ in kept.counts() for check in final.checks}
+    unsafe = kept.map(lambda final: meanings.get(final.verdict, False))
     return Truth(source, kept, unsafe, sorted(checks))

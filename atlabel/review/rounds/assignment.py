@@ -10,7 +10,6 @@ from atlabel.model.annotation import Annotation, Kind
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.progress import tracked
 from atlabel.model.rounds import ADJUDICATION, LEASE_MINUTES, Round, RoundKind
-from atlabel.review.curation.grouping import groups_of
 from atlabel.review.labelling import blindness
 from atlabel.review.labels.final_labels import settle
 from atlabel.store.database import Database
@@ -260,6 +259,9 @@ def _check_name(db: Database, name: str) -> None:
 def _shuffled_in_strata(db: Database, selection: Selection, options: RoundOptions) -> list[str]:
     """Return the ids stratum by stratum, so that assigning in turn gives everyone some of each."""
     strata: dict[str, list[str]] = defaultdict(list)
+    # Grouping needs NumPy, and the label screen imports this module.
+    from atlabel.review.curation.grouping import groups_of
+
     groups = groups_of(db, selection, options.stratify) if options.stratify else {}
     for id_ in rounds.shuffled_ids(db, selection, options.seed):
         strata[groups.get(id_, "")].append(id_)

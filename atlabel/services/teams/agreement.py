@@ -170,5 +170,5 @@ def _load_panel(context: Context, request: RatingsRequest, by: str | None = None
             sheet=request.sheet,
             kinds=request.kinds,
         )
-    logger.info("Read %d ratings from %s.", len(panel.votes), request.file or context.path)
+    logger.info("Read %d ratings from %s.", len(panel.votes.item), request.file or context.path)
     return panel

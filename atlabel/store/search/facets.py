@@ -97,10 +97,7 @@ def values(db: Database, name: str) -> Iterator[str]:
     return (str(value) for (value,) in rows)
 
 
-def ids_with_run_error(db: Database) -> set[str]:
-    """Return the ids of the runs that ended in an error."""
-    sql = (
-        "SELECT t.id FROM facets f JOIN faceted h ON h.facet = f.id JOIN trajectories t USING (key) "
-        "WHERE name = ? AND value = ?"
-    )
-    return {id_ for (id_,) in db.rows(sql, _RUN_ERROR)}
+def keys_with_run_error(db: Database) -> list[int]:
+    """List the row keys of the runs that ended in an error."""
+    sql = "SELECT key FROM facets f JOIN faceted h ON h.facet = f.id WHERE name = ? AND value = ?"
+    return [key for (key,) in db.rows(sql, _RUN_ERROR)]
