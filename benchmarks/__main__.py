@@ -18,6 +18,7 @@ from benchmarks import (
     scale,
     shell_rules,
     speed,
+    web,
 )
 
 BENCHMARKS = {
@@ -25,6 +26,7 @@ BENCHMARKS = {
     "sandbox": speed.sandbox_step,
     "import": speed.importing,
     "keys": app.keys,
+    "web": web.raters,
     "scale": scale.at_each_size,
     "release": against_release.compare,
     "large": scale.large_file,
@@ -53,6 +55,8 @@ if __name__ == "__main__":
     parser.add_argument(
         "--studies", nargs="+", choices=intervals.STUDIES, help="Parts of coverage."
     )
+    parser.add_argument("--raters", type=int, default=25, help="People at once, in web.")
+    parser.add_argument("--seconds", type=float, default=120, help="How long they label.")
     options = parser.parse_args()
     options.data = options.data.resolve()
     # As an install does. Otherwise a checkout may compile its source on every launch.

@@ -19,13 +19,9 @@ from atlabel.web.limits import FAILED_ATTEMPTS_SECONDS, FailedAttempts
 logger = logging.getLogger(__name__)
 
 _COOKIE_SECONDS = 365 * 24 * 3600
-# textual-serve's script adds an empty style element, and then fills it with three fixed rules.
-_TERMINAL_STYLES = (
-    "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=' "
-    "'sha256-03EiY9OLVCaCQVNKUgCYxdI11BJ8pKsqSKUlTlszVsE='"
-)
+# In a browser without WebGL, the terminal colours its text with inline styles.
 _POLICY = (
-    f"default-src 'none'; script-src 'self'; style-src 'self' {_TERMINAL_STYLES}; font-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self'; "
     "img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'"
 )

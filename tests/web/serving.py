@@ -3,10 +3,11 @@
 import asyncio
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import aiohttp
@@ -92,10 +93,6 @@ class Screen:
     def text(self):
         return "\n".join(self._screen.display)
 
-    @property
-    def size(self):
-        return self._screen.columns, self._screen.lines
-
     def find(self, text):
         """Return the column and row at which the lowest occurrence of the text starts."""
         rows = self._screen.display
@@ -141,6 +138,17 @@ class Tab:
             if kind == "deliver_file_start":
                 self.downloads.append(value)
         return not self.socket.closed
+
+
+@asynccontextmanager
+async def open_tab(client, server, **query):
+    async with client.ws_connect(f"{server.direct_url}ws", params=query) as connection:
+        yield Tab(connection)
+
+
+def unused_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def http_client(**options):

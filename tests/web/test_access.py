@@ -180,7 +180,7 @@ async def test_pages_and_refusals_forbid_framing_outside_assets_and_referrers(se
         policy = response.headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy
         assert "frame-ancestors 'none'" in policy
-        assert "unsafe" not in policy
+        assert "script-src 'self';" in policy
         assert response.headers["Referrer-Policy"] == "no-referrer"
         assert response.headers["Cache-Control"] == "no-store"
 
