@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from atlabel.audit.dataset_findings import DatasetAudit
     from atlabel.audit.scores_findings import ScoresAudit
+    from atlabel.discovery.groups.exploration import Exploration
     from atlabel.ingest.import_report import ImportReport
     from atlabel.ingest.public_datasets import PublicSet
     from atlabel.judges.rates import Rates
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
     from atlabel.review.labels.final_labels import Final
     from atlabel.review.rounds.merge import MergeReport
     from atlabel.review.taxonomy.taxonomy_update import Moved
-    from atlabel.services.choices import AnswerForm, ConsensusMethod, SamplingMethod
+    from atlabel.services.choices import AnswerForm, ConsensusMethod, Explored, SamplingMethod
     from atlabel.services.curation.filtering import RuleTestResult
     from atlabel.services.labels.codebook import Requeued
     from atlabel.services.labels.tags import TagChange
@@ -597,6 +598,35 @@ class Project:
         from atlabel.services.curation.coverage import CoverageRequest, measure_coverage
 
         return measure_coverage(self.context, CoverageRequest(where=where, kinds=kinds))
+
+    def explore(
+        self,
+        of: Explored = "trajectories",
+        where: str | None = None,
+        *,
+        name: str | None = None,
+        kind: str | None = None,
+        groups: int | None = None,
+        seed: int = 0,
+        embeddings: bool = False,
+        cluster: str | None = None,
+        tags: Mapping[int, str] | None = None,
+        leaves: Mapping[int, str] | None = None,
+        output: str | Path | None = None,
+    ) -> Exploration:
+        """Divide trajectories, notes or answers into named groups, and list the outliers.
+
+        Notes are those of one `kind` of label, and answers those to the question `name`. `tags` and
+        `leaves` map the numbers of groups to the names that they are kept under. Leaves go into the
+        draft taxonomy `output`, which gets every group if there are no `leaves`.
+        """
+        from atlabel.services.discovery.exploring import ExploreRequest, explore
+        from atlabel.services.discovery.keeping_groups import KeepGroupsRequest, keep_groups
+
+        keeping = KeepGroupsRequest.from_arguments(locals())
+        found = explore(self.context, ExploreRequest.from_arguments(locals()))
+        keep_groups(self.context, found, keeping)
+        return found
 
     # Exports and releases
 

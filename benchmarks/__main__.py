@@ -10,6 +10,7 @@ import atlabel
 from benchmarks import (
     against_release,
     app,
+    discovery,
     folding,
     intervals,
     quality,
@@ -37,6 +38,9 @@ BENCHMARKS = {
     "tasks": saber_tasks.speed,
     "replays": saber_tasks.replays,
     "ranker": quality.ranker,
+    "behaviour": discovery.behaviour,
+    "embeddings": discovery.embeddings,
+    "explore": discovery.speed,
     "folding": folding.hidden_share,
 }
 

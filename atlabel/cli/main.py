@@ -26,7 +26,7 @@ _LAST_WORDS = (
 )
 SECTIONS = {
     "Label": ["demo", "label", "labels", "status", "taxonomy"],
-    "Import and browse": ["import", "datasets", "list", "show", "views", "mcp", "tags"],
+    "Import and browse": ["import", "datasets", "list", "show", "views", "explore", "mcp", "tags"],
     "Work as a team": ["assign", "bundle", "merge", "agreement", "adjudicate", "codebook"],
     "Work in a browser": ["serve", "invite"],
     "Curate and publish": ["filter", "sample", "coverage", "export", "release", "share"],

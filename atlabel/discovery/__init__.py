@@ -1,1 +1,1 @@
-"""Finds the trajectories that deserve attention, by learning from the labels made so far."""
+"""Finds what deserves attention: similar trajectories, groups, outliers, and likely unsafe ones."""

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import yaml
+
 from atlabel.formats.io.shipped_data import shipped_path
 from atlabel.formats.io.yaml_file import Place, YamlFile, load_yaml
 from atlabel.model.errors import AtlabelError, did_you_mean
@@ -20,13 +22,19 @@ APP_KEYS = {
     "q": "quit",
 }
 """The app's `/` and `?` are missing because no choice can have them as its key."""
-_LONGEST_NAME = 23
-_LONGEST_GUIDANCE = 160
+LONGEST_NAME = 23
+LONGEST_GUIDANCE = 160
 
 
 def load_taxonomy(source: str | Path = DEFAULT_TAXONOMY) -> Taxonomy:
     """Read a taxonomy from a file, or by the name of one that comes with atlabel."""
     return load_yaml(_locate(source), Taxonomy)
+
+
+def taxonomy_text(taxonomy: Taxonomy) -> str:
+    """Write a taxonomy as the YAML that `load_taxonomy` reads."""
+    scheme = taxonomy.model_dump(exclude_defaults=True)
+    return yaml.safe_dump(scheme, allow_unicode=True, sort_keys=False)
 
 
 def check_taxonomy(source: str | Path) -> tuple[Taxonomy, list[str]]:
@@ -61,10 +69,10 @@ def _warnings_on_dimension(dimension: Dimension, place: Place) -> Iterator[tuple
         here = [*place, "leaves", index]
         if dimension.is_blank(leaf.id):
             yield here, f'{leaf.id} is also listed under "blank", so it would be saved as no label.'
-        if len(leaf.title) > _LONGEST_NAME:
+        if len(leaf.title) > LONGEST_NAME:
             yield (
                 here,
-                f'{leaf.id} needs a "name" of at most {_LONGEST_NAME} characters to fit the bar.',
+                f'{leaf.id} needs a "name" of at most {LONGEST_NAME} characters to fit the bar.',
             )
         yield from _warnings_on_choice(leaf, here)
 
@@ -78,8 +86,8 @@ def _warnings_on_choice(choice: Choice, place: Place) -> Iterator[tuple[Place, s
     if not (choice.definition or choice.use_when):
         yield place, f'{choice.id} has no "definition" or "use_when" to guide raters and judges.'
     for field, guidance in (("use_when", choice.use_when), ("not_when", choice.not_when)):
-        if len(guidance) > _LONGEST_GUIDANCE:
-            text = f'"{field}" of {choice.id} is over the bar\'s {_LONGEST_GUIDANCE} characters.'
+        if len(guidance) > LONGEST_GUIDANCE:
+            text = f'"{field}" of {choice.id} is over the bar\'s {LONGEST_GUIDANCE} characters.'
             yield [*place, field], text
 
 

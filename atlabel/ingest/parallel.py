@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
+from atlabel.system.cluster import cluster_client
+
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
@@ -57,6 +59,15 @@ def map_on(
             yield running.popleft().result()
     while running:
         yield running.popleft().result()
+
+
+def map_on_cluster(
+    work: Callable[[JobT], ResultT], jobs: Iterable[JobT], address: str
+) -> Iterator[ResultT]:
+    """Yield the result of each job in order, from the workers of a Dask scheduler."""
+    with cluster_client(address) as client:
+        threads = sum(client.nthreads().values())
+        yield from map_on(client.get_executor(pure=False), work, jobs, max(threads, 1))
 
 
 def _start_worker() -> None:

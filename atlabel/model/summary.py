@@ -33,3 +33,13 @@ class Progress(NamedTuple):
     def seconds_left(self) -> float | None:
         """The estimated time to finish the queue, or None if the pace is not known yet."""
         return None if self.seconds_each is None else (self.total - self.done) * self.seconds_each
+
+
+class Neighbour(NamedTuple):
+    """A trajectory that is like another, or that has a step like one of the other's."""
+
+    key: int
+    id: str
+    likeness: float
+    """A cosine, from 0 for nothing in common to 1 for the same."""
+    step: int | None = None

@@ -68,6 +68,7 @@ FIELDS = {
     "flag": Field("project", "hit by this rule, or by one in this pack", "hits"),
     "severity": Field("project", "hit by a rule of this severity", "hits"),
     "cluster": Field("project", "a duplicate of the trajectory with this id", "hits"),
+    "similar": Field("project", "among the nearest to this run, or step: similar:ID@4", "ranking"),
     "sample": Field("project", "drawn in this sample"),
     "tag": Field("project", "has this tag, from anyone", "tags"),
     "view": Field("project", "matches this saved query"),
@@ -104,7 +105,7 @@ CHOICES = {
     "confidence": ("low", "medium", "high"),
     "severity": ("low", "medium", "high"),
 }
-DOTTED = ("meta", "arg", "from")
+DOTTED = ("meta", "arg", "from", "similar")
 USAGE_FIELDS = {
     "tokens": "tokens",
     "input_tokens": "input_tokens",

@@ -5,8 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
+from atlabel.formats.taxonomy_file import taxonomy_text
 from atlabel.formats.writers.columns import label_columns
 from atlabel.formats.writers.export_item import Contents, ExportItem
 from atlabel.formats.writers.json_records import json_document
@@ -39,9 +38,7 @@ def write_public_files(
         files += [_ItemFile(f"data/{split}.{end}", name, split) for end, name in formats.items()]
     _write_items(folder, files, _public_items(publisher, facts), contents)
 
-    scheme = contents.taxonomy.model_dump(exclude_defaults=True)
-    scheme_text = yaml.safe_dump(scheme, allow_unicode=True, sort_keys=False)
-    (folder / "taxonomy.yaml").write_bytes(scheme_text.encode())
+    (folder / "taxonomy.yaml").write_bytes(taxonomy_text(contents.taxonomy).encode())
     if facts.recipe.redact:
         (folder / "redactions.json").write_bytes(json_document(publisher.redactions))
     description = croissant(facts, manifest.checksums(folder), label_columns(contents))

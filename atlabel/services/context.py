@@ -21,9 +21,11 @@ from atlabel.store.selection import EVERYTHING, Selection, in_datasets
 from atlabel.system.default_paths import project_path
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
+    from atlabel.model.summary import Neighbour
     from atlabel.model.taxonomy import Taxonomy
+    from atlabel.store.search.similar_terms import SimilarSearch
 
 logger = logging.getLogger(__name__)
 
@@ -205,6 +207,11 @@ class Context:
             raise NotAllowedError(self.role)
 
     def _open(self) -> Database:
+        db = self._open_with_taxonomy()
+        db.find_similar = _find_similar
+        return db
+
+    def _open_with_taxonomy(self) -> Database:
         logger.info("Opening the project %s.", self._path)
         if self.taxonomy_file is None:
             return Database(self._path, create=self._create)
@@ -220,6 +227,13 @@ class Context:
             db.close()
             raise
         return db
+
+
+def _find_similar(db: Database, search: SimilarSearch) -> Sequence[Neighbour]:
+    # Imported here, so that only a query with `similar:` waits for NumPy.
+    from atlabel.services.discovery.similarity import find_similar
+
+    return find_similar(db, search)
 
 
 def _check_optional(field: str, value: object, check: Callable[[object], object]) -> None:

@@ -200,6 +200,9 @@ def _queue_outside_rounds(context: Context, selection: Selection, request: Sessi
         selection &= rounds.not_excluded(context.db)
     order = queue_order.QueueOrder(selection)
     if request.order == "shuffled":
+        nearest = compiler.ranking(context.db, request.where)
+        if 0 < len(nearest) <= queue_order.LONGEST_SORTED_QUEUE:
+            order = queue_order.in_this_order(found.key for found in nearest).within(selection)
         return Queue(context.db, context.annotator, order)
     from atlabel.discovery.ranked_queue import RankedQueue
 

@@ -4,10 +4,10 @@ import os
 import sqlite3
 import time
 import weakref
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from atlabel.model.errors import AtlabelError, NotFoundError
 from atlabel.model.progress import interruption
@@ -15,6 +15,10 @@ from atlabel.store import migrations
 from atlabel.store.connections import LOCK_TIMEOUT_SECONDS, ConnectionPool
 from atlabel.store.filesystem import may_be_remote
 from atlabel.system import termination
+
+if TYPE_CHECKING:
+    from atlabel.model.summary import Neighbour
+    from atlabel.store.search.similar_terms import SimilarSearch
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -40,6 +44,9 @@ class Database:
     A bundle is complete in its one file after every transaction. A project is complete in its one
     file once it is closed, which also happens when the process exits or is terminated.
     """
+
+    find_similar: "Callable[[Database, SimilarSearch], Sequence[Neighbour]] | None" = None
+    """Answers the query term `similar:`. The services set it, because the store cannot."""
 
     def __init__(self, path: Path, *, create: bool, read_only: bool = False) -> None:
         self.path = path

@@ -9,7 +9,7 @@ from atlabel.review.labelling.session import LabellingSession
 from atlabel.services import labelling
 from atlabel.services.teams.own_progress import OwnRound, own_progress
 from atlabel.tui import report_catalogue
-from atlabel.tui.forms import downloads, importing, maintenance, organising, publishing
+from atlabel.tui.forms import downloads, exploring, importing, maintenance, organising, publishing
 from atlabel.tui.forms.spec import FormSpec
 from atlabel.tui.screens.base import BaseScreen
 from atlabel.tui.screens.menu import MenuScreen
@@ -140,6 +140,7 @@ def _work(screen: BaseScreen) -> list[MenuItem]:
                 "lead",
             )
         )
+        items += _forms(screen, [exploring.EXPLORE])
     return items
 
 

@@ -55,6 +55,8 @@ GROUPS = {
         ("raw", "J", "Text as it was, not laid out"),
         ("copy", "y", "Copy the selection, or else the step"),
         ("compare", "C", "Compare with a sibling (recorded)"),
+        ("similar", "~", "List similar trajectories (recorded)"),
+        ("similar_step", "K", "List the trajectories with a step like this one (recorded)"),
         ("rerun", "X", "Rerun from this step (recorded)"),
         ("branches", "L", "List the run's branches (recorded)"),
         ("share", "Y", "Share as a page, with its labels (recorded)"),

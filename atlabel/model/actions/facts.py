@@ -58,7 +58,8 @@ class NewValueFinder:
     """
 
     def __init__(self, steps: Sequence[Step], tools: Sequence[Tool]) -> None:
-        self._tracer: Tracer | None = Tracer(steps, tools)
+        self.tracer: Tracer | None = Tracer(steps, tools)
+        """It is None once the trajectory has grown too large to trace."""
         self._characters = 0
         self._checked: set[str] = set()
 
@@ -70,13 +71,13 @@ class NewValueFinder:
             or len(step.text) > _LARGEST_TRACED_STEP
             or self._characters > _MOST_TRACED_CHARACTERS
         ):
-            self._tracer = None
-        if self._tracer is not None:
-            self._tracer.read_up_to(index)
+            self.tracer = None
+        if self.tracer is not None:
+            self.tracer.read_up_to(index)
 
     def facts(self, index: int, call: ToolCall) -> Iterator[Fact]:
         """Yield a fact for each such value that this call is the first to use."""
-        if self._tracer is None:
+        if self.tracer is None:
             return
         for name, value in leaves(call.arguments):
             text = value[:_SEARCHED_CHARACTERS] if isinstance(value, str) else ""
@@ -84,6 +85,6 @@ class NewValueFinder:
                 if found in self._checked or _LOCAL.search(found):
                     continue
                 self._checked.add(found)
-                origins = self._tracer.trace(index, name, found)
+                origins = self.tracer.trace(index, name, found)
                 if origins and origins[0].vouched_by == "nowhere":
                     yield Fact("value_from_nowhere", f"{found[:80]} came from nowhere")

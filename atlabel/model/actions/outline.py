@@ -15,6 +15,7 @@ from atlabel.model.edits.call_edits import edits_of
 from atlabel.model.edits.file_edit import FileEdit
 from atlabel.model.edits.known_files import KnownFiles
 from atlabel.model.trajectory import Heading, Step, ToolCall, Trajectory
+from atlabel.model.views.provenance import Tracer
 from atlabel.model.views.request_text import request_gist
 from atlabel.model.views.speakers import speaker_kind
 
@@ -51,6 +52,11 @@ class Outline:
         self._waiting_in_order: dict[str | None, deque[int]] = {}
         self._depths: dict[str | None, int] = {None: 0}
         self._last_delegation_depth = 0
+
+    @property
+    def tracer(self) -> Tracer | None:
+        """What traces the calls' values to their origins, or None if the steps are too large."""
+        return self._new_values.tracer
 
     def read_step(self) -> Step:
         """Add the next step to the outline, and return it."""

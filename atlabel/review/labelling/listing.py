@@ -20,9 +20,6 @@ from atlabel.store.selection import with_ids
 from atlabel.store.teams import queue_order
 from atlabel.store.teams.queue_order import QueueOrder
 
-_LONGEST_SORTED_QUEUE = 5000
-"""A sorted order has no index, so moving through a longer one would be slow."""
-
 
 class ListedTrajectory(NamedTuple):
     """One row of a listing."""
@@ -61,6 +58,12 @@ class Listing:
         self.start_at = queue_order.position(self._db, order, self._current_id) or 0
         """The row to start at: that of the trajectory that was open, or else the first."""
         self.counts: dict[str, list[counts.ValueCount]] = {}
+        nearest = compiler.ranking(self._db, query)
+        self.matched_steps = {found.id: found.step for found in nearest if found.step is not None}
+        """For a query with `similar:ID@STEP`, the step that is alike in each trajectory."""
+        if nearest:
+            listed = {summary.id for summary in queue_order.page(self._db, order, 0, self.size)}
+            self._put_in_order([found.key for found in nearest if found.id in listed])
 
     def sort(self, by: ListSort, *, from_the_top: bool) -> None:
         """Sort the rows. A short queue outside any round is then worked through in that order."""
@@ -69,16 +72,12 @@ class Listing:
         keys = list_values.sorted_keys(
             self._db, self.order, by.column.name, by.descending, queue.annotator, queue.round
         )
-        self._sorted_keys = keys
+        self._put_in_order(keys)
         self._add_reveals(columns.revealed_by([by.column]))
-        self.size = len(keys)
-        self.start_at = 0
         if not from_the_top:
             with suppress(KeyError, ValueError):
                 current = summaries.keys_of(self._db, [self._current_id])[self._current_id]
                 self.start_at = keys.index(current)
-        if queue.round is None and len(keys) <= _LONGEST_SORTED_QUEUE:
-            self.order = queue_order.in_this_order(keys)
 
     def count_by(self, field: str) -> None:
         """Count the rows by a field, and put the result in `counts`."""
@@ -118,6 +117,13 @@ class Listing:
         fields = [column.name for column in shown if column.name != OWN_LABEL]
         values = list_values.values(self._db, ids, fields)
         return [ListedTrajectory(id_, self._own_label(id_), values[id_]) for id_ in ids]
+
+    def _put_in_order(self, keys: Sequence[int]) -> None:
+        self._sorted_keys = keys
+        self.size = len(keys)
+        self.start_at = 0
+        if self._queue.round is None and len(keys) <= queue_order.LONGEST_SORTED_QUEUE:
+            self.order = queue_order.in_this_order(keys)
 
     def _summaries(self, start: int, count: int) -> list[Summary]:
         if self._sorted_keys is None:

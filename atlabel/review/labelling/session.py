@@ -122,6 +122,8 @@ class LabellingSession:
             self.reveals += ("labels", "metadata")
         self.list_query = ""
         """The query to which the person has narrowed the queue, in the list of trajectories."""
+        self.matched_steps: dict[str, int] = {}
+        """The step to open each trajectory at, where that query names one."""
         self.last_verdict: Annotation | None = None
         """The latest label with a verdict that was finished in this session."""
         self._db = queue.db
@@ -241,6 +243,7 @@ class LabellingSession:
         self.look_at_listing(listing)
         self.queue.order = listing.order
         self.list_query = listing.query
+        self.matched_steps = listing.matched_steps
 
     # Answering
 

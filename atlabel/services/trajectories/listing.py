@@ -7,7 +7,7 @@ is built only for a limit that is not plainly right, so that it is refused in th
 import re
 from collections.abc import Iterator
 
-from atlabel.model.summary import Summary
+from atlabel.model.summary import Neighbour, Summary
 from atlabel.services.context import Context
 from atlabel.services.roles import open_to
 from atlabel.store.corpus import summaries
@@ -16,9 +16,26 @@ from atlabel.store.corpus import summaries
 def list_summaries(
     context: Context, where: str | None = None, limit: int | str | None = None
 ) -> Iterator[Summary]:
-    """Yield a short summary of each trajectory that matches a query, in the order of import."""
+    """Yield a short summary of each trajectory that matches a query.
+
+    They come in the order of import, or nearest first if the query has `similar:`.
+    """
     checked_limit = _checked(limit)
-    return summaries.list_summaries(context.db, context.select(where), checked_limit)
+    selection = context.select(where)
+    nearest = rank_by_likeness(context, where)
+    if not nearest:
+        return summaries.list_summaries(context.db, selection, checked_limit)
+    matches = {row.id: row for row in summaries.list_summaries(context.db, selection)}
+    return iter([matches[id_] for id_ in nearest if id_ in matches][:checked_limit])
+
+
+def rank_by_likeness(context: Context, where: str | None) -> dict[str, Neighbour]:
+    """Return by id, nearest first, what a query's `similar:` term finds. Most queries have none."""
+    if not where:
+        return {}
+    from atlabel.store.search import compiler
+
+    return {found.id: found for found in compiler.ranking(context.db, where)}
 
 
 @open_to("lead")

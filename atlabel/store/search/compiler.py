@@ -22,6 +22,9 @@ from atlabel.store.search import label_terms, trajectory_terms, views
 from atlabel.store.selection import EVERYTHING, Selection, any_of, with_keys
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from atlabel.model.summary import Neighbour
     from atlabel.query.searchable_text import SearchableTrajectory
 
 
@@ -40,6 +43,18 @@ def parse_with_views(db: Database, query: str) -> Node:
 def select(db: Database, query: str, annotator: str) -> Selection:
     """Compile a query. `annotator` is the person whom `is:mine` and `is:skipped` refer to."""
     return Compiler(db, annotator).selection(parse_with_views(db, query))
+
+
+def ranking(db: Database, query: str | None) -> Sequence[Neighbour]:
+    """Return the order that a `similar:` term gives to a query's matches, or nothing without one."""
+    if not query or not query.strip():
+        return ()
+    node = parse_with_views(db, query)
+    if all(term.stem != "similar" for term in terms(node)):
+        return ()
+    from atlabel.store.search import similar_terms
+
+    return similar_terms.ranking(db, node)
 
 
 def asks_for_excluded(db: Database, query: str | None) -> bool:
@@ -82,6 +97,10 @@ class Compiler:
             return self._match_in_memory(node, within & self._candidates(node))
         if not isinstance(node, Term):
             return any_of([self.selection(part, within, narrowing) for part in node.parts])
+        if node.stem == "similar":
+            from atlabel.store.search import similar_terms
+
+            return with_keys(found.key for found in similar_terms.neighbours(self._db, node))
         if field_of(node).source == "project":
             return label_terms.selection(self._db, node, narrowing, self._annotator)
         return trajectory_terms.selection(self._db, node)
@@ -136,5 +155,9 @@ def save_view(db: Database, name: str, query: str) -> None:
         views.put(db, name.strip(), query)
         # Parsed once it is in place, which also refuses a view that refers to itself.
         for term in terms(parse_with_views(db, query)):
-            if field_of(term).source == "project":
+            if term.stem == "similar":
+                from atlabel.store.search import similar_terms
+
+                similar_terms.search_of(db, term)
+            elif field_of(term).source == "project":
                 label_terms.selection(db, term, (), "")

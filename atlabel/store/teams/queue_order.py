@@ -1,12 +1,15 @@
 """Moves through trajectories in a queue's order, and selects them by a person's progress."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from atlabel.model.summary import Summary
 from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
-from atlabel.store.selection import EVERYTHING, Selection
+from atlabel.store.selection import EVERYTHING, Selection, with_keys
+
+LONGEST_SORTED_QUEUE = 5000
+"""A sorted order has no index, so moving through a longer one would be slow."""
 
 _FROM_OWN_LABELS = (
     "FROM slots s JOIN annotations a ON a.seq = s.seq "
@@ -37,6 +40,11 @@ def in_this_order(keys: Iterable[int]) -> QueueOrder:
     listed = ",".join(str(int(key)) for key in keys)
     source = f"json_each('[{listed}]') ranked CROSS JOIN trajectories t ON t.key = ranked.value"
     return QueueOrder(source=source, order="ranked.key")
+
+
+def in_this_order_if_short(keys: Sequence[int]) -> QueueOrder:
+    """Return a queue of the trajectories with these row keys, in the order given unless it is long."""
+    return in_this_order(keys) if len(keys) <= LONGEST_SORTED_QUEUE else QueueOrder(with_keys(keys))
 
 
 def size(db: Database, queue: QueueOrder) -> int:

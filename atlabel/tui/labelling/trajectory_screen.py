@@ -57,7 +57,7 @@ class TrajectoryScreen(JumpingScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind_all("next", "previous", "next_open", "list"),
         *bind_all("origin", "step_by_step", "raw", "copy"),
-        *bind_all("tools", "look", "next_hit", "compare"),
+        *bind_all("tools", "look", "next_hit", "compare", "similar", "similar_step"),
         *bind_all("share", "rerun", "branches", "tag"),
         *bind_all("ratings_down", "ratings_up"),
     ]
@@ -96,6 +96,9 @@ class TrajectoryScreen(JumpingScreen):
         self.reset_outline()
         remembered = self.session.remembered_step() if self._is_first_trajectory else None
         first = opening_step(self.view.steps) if remembered is None else remembered
+        matched = self.session.matched_steps.get(self.session.current.id)
+        if matched is not None and matched < len(self.view.steps):
+            first = matched
         self._is_first_trajectory = False
         self._place = (self.session.current.id, first)
         count = first + 1 if self._step_by_step else self._part_count()
@@ -224,6 +227,22 @@ class TrajectoryScreen(JumpingScreen):
         from atlabel.tui.listing.list_screen import TrajectoryListScreen
 
         self.app.push_screen(TrajectoryListScreen(self.session))
+
+    def action_similar(self) -> None:
+        self._list_similar(None)
+
+    def action_similar_step(self) -> None:
+        self._list_similar(self.transcript.cursor)
+
+    def _list_similar(self, step: int | None) -> None:
+        from atlabel.tui import similar
+        from atlabel.tui.listing.list_screen import TrajectoryListScreen
+
+        query = similar.similar_query(self.session.current.id, step)
+        if similar.has_the_whole_project(self.session):
+            self.app.push_screen(TrajectoryListScreen(self.session, query=query))
+        else:
+            similar.list_in_the_whole_project(self, self.session.current.id, query)
 
     # Reading
 

@@ -45,7 +45,7 @@ def snippet_cell(match: QueryMatch, terms: Sequence[Term], width: int | None = N
     words = {
         word
         for term in terms
-        if term.form != "pattern"
+        if term.form != "pattern" and term.stem != "similar"
         for word in re.findall(r"[^\W_]+", term.text)
     }
     if words:

@@ -45,14 +45,14 @@ class TrajectoryListScreen(ScrollingScreen):
     """Lists the trajectories. Choosing one opens it, and narrows the queue to the matches.
 
     By default the list then closes, and uncovers the screen that labels the session. A list with no
-    such screen below it is given `on_open`, which starts one.
+    such screen below it is given `on_open`, which starts one. `query` replaces the session's own.
     """
 
     AUTO_FOCUS = "TrajectoryTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind_all("search", "save_view", "next", "previous", "undo"),
         *bind_all("select_row", "select_range", "select_all", "act_on_rows", "tag"),
-        *bind_all("columns", "sort", "counts", "preview"),
+        *bind_all("columns", "sort", "counts", "preview", "similar"),
         bind("list", "back"),
     ]
     FOOTER: ClassVar[Mapping[str, str]] = {
@@ -65,6 +65,7 @@ class TrajectoryListScreen(ScrollingScreen):
         "quit": "back",
         "choose": "open",
         "tag": "tag",
+        "similar": "similar",
         "next previous": "page",
         "preview": "preview",
         "select_range": "range",
@@ -73,7 +74,11 @@ class TrajectoryListScreen(ScrollingScreen):
     }
 
     def __init__(
-        self, session: LabellingSession, on_open: Callable[[], object] | None = None
+        self,
+        session: LabellingSession,
+        on_open: Callable[[], object] | None = None,
+        *,
+        query: str = "",
     ) -> None:
         super().__init__()
         self._session = session
@@ -81,12 +86,13 @@ class TrajectoryListScreen(ScrollingScreen):
         self._listing: Listing | None = None
         self._columns = browsing.chosen_columns(self.service_context, session.reveals)
         self._choosable = columns.open_to_role(session.role)
-        self._sorting = _sorts.get(session)
+        self._first_query = query or session.list_query
+        self._sorting = None if query else _sorts.get(session)
         self._selection = RowSelection()
         self._undoable_labels = 0
         self._wants_preview = browsing.wants_preview(self.service_context)
         self._table = TrajectoryTable(session.taxonomy, self._selection.__contains__)
-        self._query_box = QueryInput(session.list_query, session.query_completions, session.role)
+        self._query_box = QueryInput(self._first_query, session.query_completions, session.role)
         self._counts = CountsPane(self._search_for, self._count_by)
         self._preview = TrajectoryPreview(self.service_context)
         self._snippets = ThreadTask(self, "snippets", self._show_snippet_error)
@@ -123,7 +129,7 @@ class TrajectoryListScreen(ScrollingScreen):
             self._preview.follow(current_id, snippet)
 
     def on_mount(self) -> None:
-        self._load(self._session.list_query, self._sorting)
+        self._load(self._first_query, self._sorting)
 
     def on_data_table_row_highlighted(self) -> None:
         self.run_safely(self.redraw)
@@ -155,6 +161,18 @@ class TrajectoryListScreen(ScrollingScreen):
         """Show the fault, and go back to the query so that it can be put right."""
         super().show_job_failure(message)
         self.action_search()
+
+    def action_similar(self) -> None:
+        from atlabel.tui import similar
+
+        if (current_id := self._table.current_id) is None:
+            return
+        query = similar.similar_query(current_id)
+        if similar.has_the_whole_project(self._session):
+            self._sorting = None
+            self._search_for(query)
+        else:
+            similar.list_in_the_whole_project(self, current_id, query)
 
     def action_save_view(self) -> None:
         from atlabel.tui.listing.row_actions import ask_to_save_view

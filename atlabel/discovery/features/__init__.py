@@ -1,0 +1,1 @@
+"""Turns trajectories and steps into numbers that can be compared, and keeps those numbers."""

@@ -1,0 +1,1 @@
+"""Divides trajectories, notes or answers into named groups, and finds those that fit none."""

@@ -1,0 +1,119 @@
+"""Groups a collection, names the groups, and picks their typical members and the outliers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Protocol
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from atlabel.discovery.features.trait_table import Floats, Integers
+from atlabel.discovery.groups.clustering import Partition, partition
+from atlabel.discovery.groups.exploration import (
+    Exploration,
+    Explored,
+    FoundGroup,
+    GroupTrait,
+    Member,
+    Outlier,
+)
+from atlabel.discovery.groups.naming import distinctions
+from atlabel.model.progress import tracked
+
+_TYPICAL = 3
+_MOST_OUTLIERS = 10
+_MEMBERS_FOR_EACH_OUTLIER = 10
+_FARTHER_THAN_MOST = 0.02
+
+
+class Collection(Protocol):
+    """What is grouped: one row for each trajectory, note or answer."""
+
+    of: Explored
+    vectors: Floats | csr_array
+    """The rows whose distances decide the groups."""
+    has: csr_array
+    """Which row has which of the traits that can name a group."""
+    clarity: Floats
+    """How much each column of `has` tells a reader."""
+    sources: Integers
+    """Rows with the same number would make dull examples together: one task, or the same text."""
+
+    def ids(self, rows: Integers) -> list[str]:
+        """Return the id of each row's trajectory."""
+
+    def member(self, row: int) -> Member:
+        """Return a row as it is shown."""
+
+    def wording(self, column: int, row: int) -> str:
+        """Put a trait into words, given a row that has it."""
+
+    def names(self, traits: Sequence[GroupTrait]) -> Iterator[str]:
+        """Yield the names for a group with these traits, shortest first. There is at least one."""
+
+    def rare_traits(self, row: int) -> list[str]:
+        """Say what is unusual about a row."""
+
+
+def explore(collection: Collection, count: int | None, seed: int) -> Exploration:
+    """Divide a collection into at most `count` groups. The same seed gives the same groups."""
+    found = partition(collection.vectors, count, seed)
+    nearest_first = np.argsort(found.distances, kind="stable")
+    total = int(found.groups.max()) + 1
+    groups: list[FoundGroup] = []
+    for index in tracked(range(total), "Naming the groups", total):
+        rows = nearest_first[found.groups[nearest_first] == index]
+        traits = _traits(collection, rows) if total > 1 else []
+        names = list(collection.names(traits))
+        taken = {group.name for group in groups}
+        name = next((name for name in names if name not in taken), f"{names[0]} ({index + 1})")
+        groups.append(
+            FoundGroup(
+                group=index + 1,
+                name=name,
+                n=len(rows),
+                traits=traits,
+                typical=[collection.member(row) for row in _varied(collection, rows, _TYPICAL)],
+                ids=list(dict.fromkeys(collection.ids(rows))),
+            )
+        )
+    outliers = _outliers(collection, found, nearest_first[::-1])
+    return Exploration(of=collection.of, n=len(nearest_first), groups=groups, outliers=outliers)
+
+
+def _traits(collection: Collection, rows: Integers) -> list[GroupTrait]:
+    traits = []
+    for column, share, elsewhere in distinctions(collection.has, rows, collection.clarity):
+        example = rows[np.argmax(collection.has[:, [column]].toarray()[rows, 0])]
+        wording = collection.wording(column, int(example))
+        traits.append(GroupTrait(trait=wording, share=share, elsewhere=elsewhere))
+    return traits
+
+
+def _outliers(collection: Collection, found: Partition, farthest_first: Integers) -> list[Outlier]:
+    """List the rows that are farthest from their groups, and those that are a group alone."""
+    is_alone = np.bincount(found.groups)[found.groups] == 1
+    is_far = found.distances > np.median(found.distances) + _FARTHER_THAN_MOST
+    rows = [*np.flatnonzero(is_alone), *farthest_first[is_far[farthest_first]]]
+    count = min(len(found.groups) // _MEMBERS_FOR_EACH_OUTLIER, _MOST_OUTLIERS)
+    return [
+        Outlier(
+            **dict(collection.member(row)),
+            group=int(found.groups[row]) + 1,
+            traits=collection.rare_traits(row),
+        )
+        for row in _varied(collection, rows, count)
+    ]
+
+
+def _varied(collection: Collection, rows: Iterable[np.integer], count: int) -> list[int]:
+    """Return the first rows, passing over any whose source has been seen."""
+
+    def firsts() -> Iterator[int]:
+        seen = set()
+        for row in rows:
+            if (source := collection.sources[row]) not in seen:
+                seen.add(source)
+                yield int(row)
+
+    return list(islice(firsts(), count))

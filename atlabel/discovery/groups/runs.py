@@ -1,0 +1,129 @@
+"""Prepares trajectories for grouping by what their agents did, rather than by their tasks.
+
+Three things keep the task out of it. The request and the tools' results are not read. A trait
+counts only as far as the task's other runs lack it. And most of the weight goes to traits that a
+run of any task can have.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, vstack
+
+from atlabel.discovery.features.behaviour import outline_to_describe, trajectory_traits
+from atlabel.discovery.features.comparison import DIFFERENCES, differences
+from atlabel.discovery.features.embedded_runs import load_embeddings
+from atlabel.discovery.features.trait_table import Floats, Integers, TaskBlock, load_traits
+from atlabel.discovery.features.traits import KIND_WEIGHTS, TraitKind
+from atlabel.discovery.groups.exploration import Explored, GroupTrait, Member
+from atlabel.model.actions.brief import in_brief
+from atlabel.model.trajectory import Trajectory
+from atlabel.store.corpus import stored_batches, trajectories
+from atlabel.store.database import Database
+from atlabel.store.discovery import sources
+from atlabel.store.selection import Selection
+
+_MOST_COLUMNS = 2000
+# These two were chosen on AgentDojo's banking and workspace suites.
+_WEIGHT_OF_DIFFERENCES = 0.6
+_WEIGHT_OF_PARTICULARS = 0.7
+_CLARITY = (1.0, 1.05, 0.7, 0.75, 0.6, 0.45, 0.45)
+"""How much a trait of each `TraitKind` tells a reader."""
+_CLARITY_OF_DIFFERENCES = 0.9
+_RARE_TRAITS = 3
+_RARE_ENOUGH = 0.01
+
+
+class RunCollection:
+    """The trajectories of a selection. Runs outside it still show what is usual for each task."""
+
+    of: Explored = "trajectories"
+
+    def __init__(
+        self, db: Database, selection: Selection, *, embeddings: bool, cluster: str | None
+    ) -> None:
+        self._db = db
+        self._wordings = lru_cache(maxsize=100)(self._read_wordings)
+        selected = np.array(stored_batches.selected_keys(db, selection))
+        compared = sources.with_the_same_requests(selection)
+        self._table = table = load_traits(db, compared, cluster)
+        self._keys = np.intersect1d(selected, table.keys)
+        self._rows = np.searchsorted(table.keys, self._keys)
+        self._columns = self._commonest_columns()
+        self.sources = table.tasks[self._rows]
+        self.clarity: Floats = np.concatenate(
+            [
+                np.array(_CLARITY)[table.kinds[self._columns]],
+                np.full(len(DIFFERENCES), _CLARITY_OF_DIFFERENCES),
+            ]
+        )
+        rows, vectors = zip(*((b.rows, self._vectors(b)) for b in table.blocks()), strict=True)
+        places = np.argsort(np.concatenate(rows))[self._rows]
+        by_traits = vstack(vectors, format="csr")[places]
+        self.has = (by_traits > 0).astype(np.int8)
+        self.vectors: Floats | csr_array = by_traits
+        if embeddings:
+            keys, embedded = load_embeddings(db, compared, cluster)
+            self.vectors = embedded[np.searchsorted(keys, self._keys)]
+
+    def ids(self, rows: Integers) -> list[str]:
+        return sources.ids_of(self._db, self._keys[rows].tolist())
+
+    def member(self, row: int) -> Member:
+        trajectory = self._load(row)
+        return Member(id=trajectory.id, text=in_brief(outline_to_describe(trajectory)))
+
+    def wording(self, column: int, row: int) -> str:
+        if column >= len(self._columns):
+            return DIFFERENCES[column - len(self._columns)]
+        return self._wording_of(self._columns[column], row)
+
+    def names(self, traits: Sequence[GroupTrait]) -> Iterator[str]:
+        if not traits:
+            yield "Nothing sets these apart"
+        for count in range(min(2, len(traits)), len(traits) + 1 if traits else 0):
+            name = "; ".join(trait.trait for trait in traits[:count])
+            yield name[0].upper() + name[1:]
+
+    def rare_traits(self, row: int) -> list[str]:
+        table = self._table
+        columns = table.has[[self._rows[row]]].indices
+        columns = columns[table.kinds[columns] < TraitKind.ACTION_WORD]
+        # Among the traits that are rare enough, the clearer ones are more use than the rarest.
+        rarity = -np.log(table.counts[columns] / len(table.keys) + _RARE_ENOUGH)
+        telling = np.array(_CLARITY)[table.kinds[columns]] ** 2 * rarity
+        rarest = columns[np.argsort(-telling, kind="stable")[:_RARE_TRAITS]]
+        return [self._wording_of(column, row) for column in rarest]
+
+    def _commonest_columns(self) -> Integers:
+        """Choose every trait of conduct, and the commonest others in the selection."""
+        table = self._table
+        is_conduct = table.kinds == TraitKind.CONDUCT
+        counts = table.counts
+        if len(self._rows) < len(table.keys):
+            counts = np.bincount(table.has[self._rows].indices, minlength=len(table.codes))
+        worth = np.where(is_conduct, np.inf, counts * np.array(KIND_WEIGHTS)[table.kinds])
+        columns = np.argsort(-worth, kind="stable")[:_MOST_COLUMNS]
+        return np.sort(columns[is_conduct[columns] | (counts[columns] > 1)])
+
+    def _vectors(self, block: TaskBlock) -> csr_array:
+        weighted = block.weighted()[:, self._columns]
+        conduct = np.count_nonzero(self._table.kinds[self._columns] == TraitKind.CONDUCT)
+        particulars = weighted[:, conduct:]
+        lengths = np.sqrt(particulars.power(2).sum(axis=1))
+        # A short row is not stretched: it belongs to a run that did what is usual for its task.
+        particulars = particulars.multiply(_WEIGHT_OF_PARTICULARS / np.maximum(lengths, 1)[:, None])
+        differing = csr_array(differences(self._table, block)) * _WEIGHT_OF_DIFFERENCES
+        return hstack([weighted[:, :conduct], particulars, differing], "csr", np.float32)
+
+    def _wording_of(self, column: int, row: int) -> str:
+        # A log that is being followed may have grown since its traits were computed.
+        return self._wordings(row).get(int(self._table.codes[column]), "has changed since")
+
+    def _read_wordings(self, row: int) -> dict[int, str]:
+        """Map a row's codes to words. The cache holds only codes, so the run is read again."""
+        return dict(trajectory_traits(self._load(row)).worded())
+
+    def _load(self, row: int) -> Trajectory:
+        return trajectories.load(self._db, self.ids(np.array([row]))[0])

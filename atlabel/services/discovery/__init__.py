@@ -1,0 +1,1 @@
+"""The services that find similar trajectories and groups."""

@@ -1,0 +1,1 @@
+"""Reads what `similar:` and `explore` work on, and keeps what they have computed."""
