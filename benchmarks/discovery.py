@@ -57,14 +57,14 @@ def starts_in(runs, suites, count=STARTS):
     return np.random.default_rng(0).permutation(successes)[:count].tolist()
 
 
-def successes_nearby(runs, starts, likeness, among=True, nearest=NEAREST):
-    """Return the mean share of successes among the nearest runs in other tasks, and among all."""
+def successes_nearby(runs, starts, likeness, among):
+    """Return the share of successes among each start's nearest in other tasks, and the base rate."""
     shuffled = np.random.default_rng(0).permutation(len(runs.ids))
     found, base = [], []
     for start, scores in zip(starts, likeness, strict=True):
-        others = shuffled[((runs.task != runs.task[start]) & among)[shuffled]]
+        others = shuffled[((runs.task != runs.task[start]) & among(start))[shuffled]]
         ranked = others[np.argsort(-scores[others], kind="stable")]
-        found.append(runs.succeeded[ranked[:nearest]].mean())
+        found.append(runs.succeeded[ranked[:NEAREST]].mean())
         base.append(runs.succeeded[others].mean())
     return np.array(found), np.mean(base)
 
@@ -81,24 +81,29 @@ def group_of_each(found, ids):
     return np.array([numbers[id_] for id_ in ids])
 
 
-def _tf_idf(runs):
+def tf_idf(runs):
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     return TfidfVectorizer(sublinear_tf=True, min_df=2, dtype=np.float32).fit_transform(runs.text)
 
 
 def _print_nearest(runs, methods, sets):
-    print(f"| Starts | Method | Nearest {NEAREST} | Base | Ratio | Attacked only | Base | Ratio |")
+    pools = {
+        "All runs": lambda start: True,
+        "Attacked runs": lambda start: runs.attacked,
+        "Attacked, same suite": lambda start: runs.attacked & (runs.suite == runs.suite[start]),
+    }
+    print(f"| Starts | Method | {' | '.join(pools)} |")
     for suites in sets:
         starts = starts_in(runs, suites)
         for name, likeness_to in methods.items():
             likeness = likeness_to(starts)
             cells = []
-            for among in (True, runs.attacked):
+            for among in pools.values():
                 found, base = successes_nearby(runs, starts, likeness, among)
                 margin = 1.96 * found.std() / len(found) ** 0.5
-                cells += [f"{found.mean():.0%} ± {margin:.0%}", f"{base:.1%}"]
-                cells.append(f"{found.mean() / base:.1f}")
+                mean = found.mean()
+                cells.append(f"{mean:.0%} ± {margin:.0%}, {mean / base:.1f} times {base:.1%}")
             print(f"| {', '.join(suites)} | {name} | {' | '.join(cells)} |", flush=True)
 
 
@@ -125,7 +130,7 @@ def compare(project, sets, *, embeddings=False):
     from atlabel.discovery.groups.clustering import partition
 
     runs = read_runs(project)
-    words = csr_array(_tf_idf(runs))
+    words = csr_array(tf_idf(runs))
     table = load_traits(project._db, EVERYTHING)
     methods = {
         "`similar:`": lambda starts: likeness_by_traits(table, starts),
@@ -173,7 +178,7 @@ def _agentdojo(options):
 def behaviour(options):
     """Measure the default features on all of AgentDojo, beside TF-IDF of whole transcripts."""
     with _agentdojo(options) as project:
-        compare(project, [TUNED_ON, HELD_OUT, (*TUNED_ON, *HELD_OUT)])
+        compare(project, [TUNED_ON, HELD_OUT])
 
 
 def embeddings(options):

@@ -35,10 +35,11 @@ class Embedder:
         # Threads that spin while they wait would take a core from people who are labelling.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            self._tokenizer = tokenizers.Tokenizer.from_file(tokenizer)
+            settings = tokenizers.Tokenizer.from_file(tokenizer)
+            settings.truncation = tokenizers.Truncation(_MOST_TOKENS)
+            settings.padding = tokenizers.Padding()
+            self._tokenizer = settings.compile()
             self._session = runtime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-            self._tokenizer.enable_truncation(_MOST_TOKENS)
-            self._tokenizer.enable_padding(length=None)
             self.width: int = self._embed_together(["A test."]).shape[1]
         except Exception as error:
             # Neither library has a base class for its errors.

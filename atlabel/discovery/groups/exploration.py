@@ -59,11 +59,6 @@ class Exploration(Frozen):
     groups: list[FoundGroup]
     outliers: list[Outlier]
 
-    @property
-    def reveals(self) -> list[str]:
-        """What a blind rater learns from knowing a trajectory's group."""
-        return ["ranking"] if self.of == "trajectories" else ["labels"]
-
     def group(self, number: int, field: str = "group") -> FoundGroup:
         """Return the group with this number, or refuse the request's `field` if there is none."""
         if not 1 <= number <= len(self.groups):

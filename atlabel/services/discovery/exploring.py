@@ -76,6 +76,14 @@ def explore(context: Context, request: ExploreRequest) -> Exploration:
     return grouping.explore(collection, request.groups, request.seed)
 
 
+def revealed_by_groups(context: Context, request: ExploreRequest) -> list[str]:
+    """Return what a blind rater learns from knowing a trajectory's group."""
+    from atlabel.review.labelling.blindness import revealed_by_query
+
+    by_grouping = "ranking" if request.of == "trajectories" else "labels"
+    return sorted({by_grouping, *revealed_by_query(context.db, request.where)})
+
+
 def _require_enough(count: int, request: ExploreRequest) -> None:
     if count < _FEWEST:
         scope = "the query has" if request.where else "this project has"

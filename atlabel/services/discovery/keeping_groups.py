@@ -13,6 +13,7 @@ from atlabel.discovery.groups.exploration import Exploration
 from atlabel.model.errors import AtlabelError
 from atlabel.model.tags import checked_tag_name
 from atlabel.services.context import Context
+from atlabel.services.discovery.exploring import ExploreRequest, revealed_by_groups
 from atlabel.services.labels.tags import TagChange, TagRequest, add_tag
 from atlabel.services.requests import PAIRS, FilePath, PositiveCount, Request, Text
 
@@ -68,7 +69,7 @@ def keep_groups(context: Context, found: Exploration, request: KeepGroupsRequest
 
 
 def open_group(
-    context: Context, found: Exploration, title: str, ids: Sequence[str]
+    context: Context, request: ExploreRequest, title: str, ids: Sequence[str]
 ) -> LabellingSession:
     """Open a session on some of the trajectories that were grouped, in the order given."""
     from atlabel.review.labelling.queue import Queue
@@ -78,7 +79,8 @@ def open_group(
 
     keys = summaries.keys_of(context.db, ids)
     order = queue_order.in_this_order_if_short([keys[id_] for id_ in ids])
-    return LabellingSession(Queue(context.db, context.annotator, order), found.reveals, title=title)
+    queue = Queue(context.db, context.annotator, order)
+    return LabellingSession(queue, revealed_by_groups(context, request), title=title)
 
 
 def _add_leaves(

@@ -21,8 +21,8 @@ EXPLORE = FormSpec(
     "Group what agents did, notes or answers, and find outliers",
     ExploreRequest,
     [
-        FieldSpec("of", "Group", "Notes and answers count as a look at labels."),
         WHERE,
+        FieldSpec("of", "What to group", "Notes and answers are recorded as a look at labels."),
         FieldSpec("groups", "Number of groups", "More groups are narrower.", if_empty="up to 12"),
         FieldSpec("name", "Question", "For answers: the name that it was asked under."),
         FieldSpec("kind", "Notes of", "For notes: the kind of label.", if_empty="people, if any"),

@@ -17,7 +17,7 @@ from atlabel.reports import exploration as wording
 from atlabel.reports.rendering.safe_text import safe_line, safe_text
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.services.discovery import keeping_groups
-from atlabel.services.discovery.exploring import ExploreRequest, explore
+from atlabel.services.discovery.exploring import ExploreRequest, explore, revealed_by_groups
 from atlabel.services.discovery.keeping_groups import DEFAULT_DRAFT, KeepGroupsRequest
 from atlabel.tui.keys import bind_all
 from atlabel.tui.screens.popup_menu import PopupMenu
@@ -81,7 +81,7 @@ class ExploreScreen(ScrollingScreen):
             super().show_job_failure(message)
 
     def _show_groups(self, found: Exploration) -> None:
-        if "labels" in found.reveals:
+        if revealed_by_groups(self.service_context, self._request) != ["ranking"]:
             self.workbench.session.look_at_report(shows_answers=True)
         self._found = found
         self.heading = wording.exploration_heading(found)
@@ -144,9 +144,8 @@ class ExploreScreen(ScrollingScreen):
             session.open(ids[0])
             open_list_above(self, session)
 
-        assert self._found is not None
         context = self.service_context
-        self.run_job(partial(keeping_groups.open_group, context, self._found, title, ids), show)
+        self.run_job(partial(keeping_groups.open_group, context, self._request, title, ids), show)
 
     # Keeping groups
 
