@@ -49,10 +49,15 @@ def print_json(value: object) -> None:
 
 def print_json_array(values: Iterable[object]) -> None:
     """Print a JSON array with one element on each line, without holding it in memory."""
+    print_json_texts([json.dumps(value, allow_nan=False)] for value in values)
+
+
+def print_json_texts(batches: Iterable[list[str]]) -> None:
+    """Print a JSON array whose elements are JSON already. They come in lists, none of them empty."""
     opening = "["
-    for value in values:
+    for texts in batches:
         BAR.make_way()
-        sys.stdout.write(f"{opening}\n{json.dumps(value, allow_nan=False)}")
+        sys.stdout.write(f"{opening}\n" + ",\n".join(texts))
         opening = ","
     BAR.make_way()
     click.echo("[]" if opening == "[" else "\n]")

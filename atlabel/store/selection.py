@@ -2,7 +2,16 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import NamedTuple
+
+
+class KeyQuery(NamedTuple):
+    """A query for distinct row keys that indexes answer without reading the table `trajectories`."""
+
+    sql: str
+    parameters: tuple[object, ...] = ()
+    parts: int = 1
 
 
 class Selection(NamedTuple):
@@ -13,14 +22,18 @@ class Selection(NamedTuple):
 
     sql: str
     parameters: tuple[object, ...] = ()
+    keys: KeyQuery | None = None
+    """The same trajectories as a query of their own, where there is one. It is quicker to count."""
 
     def __and__(self, other: "Selection") -> "Selection":
         if EVERYTHING in (self, other):
             return other if self == EVERYTHING else self
-        return Selection(f"({self.sql}) AND ({other.sql})", self.parameters + other.parameters)
+        sql = f"({self.sql}) AND ({other.sql})"
+        keys = _compound(self.keys, "INTERSECT", other.keys)
+        return Selection(sql, self.parameters + other.parameters, keys)
 
     def __or__(self, other: "Selection") -> "Selection":
-        return Selection(f"(({self.sql}) OR ({other.sql}))", self.parameters + other.parameters)
+        return any_of([self, other])
 
     def __invert__(self) -> "Selection":
         return Selection(f"({self.sql}) IS NOT TRUE", self.parameters)
@@ -29,6 +42,8 @@ class Selection(NamedTuple):
         """Return the same condition for another table, in which this column holds row keys."""
         if self == EVERYTHING:
             return self
+        if self.keys is not None:
+            return Selection(f"{column} IN ({self.keys.sql})", self.keys.parameters)
         sql = f"{column} IN (SELECT t.key FROM trajectories t WHERE {self.sql})"
         return Selection(sql, self.parameters)
 
@@ -39,7 +54,21 @@ EVERYTHING = Selection("1")
 def any_of(selections: Sequence[Selection]) -> Selection:
     """Join many selections with OR. Chained `|` would nest deeper than SQLite can parse."""
     sql = " OR ".join(f"({selection.sql})" for selection in selections)
-    return Selection(f"({sql})", tuple(value for s in selections for value in s.parameters))
+    keys = reduce(lambda a, b: _compound(a, "UNION", b), [s.keys for s in selections])
+    return Selection(f"({sql})", tuple(value for s in selections for value in s.parameters), keys)
+
+
+def from_index(sql: str, parameters: tuple[object, ...] = ()) -> Selection:
+    """Select the trajectories whose row keys a simple query gives. It must give each only once."""
+    return Selection(f"t.key IN ({sql})", parameters, KeyQuery(sql, parameters))
+
+
+def one_of(column: str, values: Sequence[object]) -> Selection:
+    """Return the condition that a column has one of these values."""
+    if len(values) == 1:
+        # With a single value, SQLite knows that an index gives the rows in the order of their keys.
+        return Selection(f"{column} = ?", (values[0],))
+    return Selection(f"{column} IN (SELECT value FROM json_each(?))", (json.dumps(values),))
 
 
 def with_ids(ids: Iterable[str]) -> Selection:
@@ -66,5 +95,17 @@ RATED_BY_SEVERAL = Selection(
 
 def rated_by(kinds: Iterable[str]) -> Selection:
     """Select the trajectories that have an annotation of one of these kinds."""
-    sql = "t.key IN (SELECT key FROM ordered_slots WHERE kind IN (SELECT value FROM json_each(?)))"
-    return Selection(sql, (json.dumps(list(kinds)),))
+    named = tuple(kinds)
+    listed = ", ".join("?" * len(named))
+    return from_index(f"SELECT DISTINCT key FROM ordered_slots WHERE +kind IN ({listed})", named)
+
+
+def _compound(one: KeyQuery | None, operator: str, other: KeyQuery | None) -> KeyQuery | None:
+    """Join two queries, if SQL can. It has no brackets for this, and works from left to right."""
+    if one is None or other is None:
+        return None
+    longer, shorter = (other, one) if other.parts > one.parts else (one, other)
+    if shorter.parts > 1:
+        return None
+    sql = f"{longer.sql} {operator} {shorter.sql}"
+    return KeyQuery(sql, longer.parameters + shorter.parameters, longer.parts + 1)

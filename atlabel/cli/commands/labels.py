@@ -14,7 +14,14 @@ from atlabel.cli.options import (
     sheet_option,
     where_option,
 )
-from atlabel.cli.output import FINDINGS, draw, print_json, print_json_array, say, suggest
+from atlabel.cli.output import (
+    FINDINGS,
+    draw,
+    print_json,
+    print_json_texts,
+    say,
+    suggest,
+)
 from atlabel.cli.reporting import present
 from atlabel.model.identity import SHORT_ID
 from atlabel.services.choices import ConfidenceLevel, LabelKind
@@ -93,18 +100,18 @@ def list_labels(as_json: bool, **options: Any) -> None:
     from atlabel.services.labels import annotations
 
     context = service_context()
-    labels = annotations.list_labels(
-        context, build_request(annotations.LabelListRequest, **options)
-    )
+    request = build_request(annotations.LabelListRequest, **options)
     if as_json:
-        print_json_array(label.model_dump() for label in labels)
+        print_json_texts(annotations.list_labels_as_json(context, request))
         return
     from atlabel.reports.labels import label_line, who
 
     taxonomy = context.taxonomy
-    for label in labels:
-        row = f"{label.trajectory[:SHORT_ID]}  {who(label):<24}  {label_line(label, taxonomy)}"
-        say(" ".join(row.splitlines()))
+    for labels in annotations.describe_labels(
+        context, request, lambda label: f"{who(label):<24}  {label_line(label, taxonomy)}"
+    ):
+        rows = (f"{trajectory[:SHORT_ID]}  {text}" for trajectory, text in labels)
+        say("\n".join(" ".join(row.splitlines()) for row in rows))
     suggest("`atlabel labels history ID`, or `atlabel export -o labels.xlsx`.")
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -27,6 +27,8 @@ from atlabel.services.requests import (
     Text,
 )
 from atlabel.store.corpus import summaries
+from atlabel.store.labels import label_listing
+from atlabel.store.labels.label_listing import LabelFilter
 
 if TYPE_CHECKING:
     from atlabel.review.agreement.results import Changes
@@ -127,17 +129,35 @@ def list_labels(context: Context, request: LabelListRequest) -> Iterator[Annotat
     """Yield the labels that are in force, which leaves out those that were superseded."""
     from atlabel.store.labels import annotations
 
-    selection = context.select(request.where)
-    trajectory = context.resolve(request.trajectory) if request.trajectory else None
-    names = request.raters or [request.annotator or ""]
-    annotators = [
-        _spelling_or_warning(context, name, request.kind) if name else None for name in names
-    ]
     return chain.from_iterable(
         annotations.current(
-            context.db, selection, trajectory=trajectory, annotator=annotator, kind=request.kind
+            context.db,
+            wanted.selection,
+            trajectory=wanted.trajectory,
+            annotator=wanted.annotator,
+            kind=wanted.kind,
         )
-        for annotator in annotators
+        for wanted in _filters(context, request)
+    )
+
+
+def list_labels_as_json(context: Context, request: LabelListRequest) -> Iterator[list[str]]:
+    """Yield the labels that `list_labels` gives as JSON texts, many at a time."""
+    return chain.from_iterable(
+        label_listing.as_json(context.db, wanted) for wanted in _filters(context, request)
+    )
+
+
+def describe_labels(
+    context: Context, request: LabelListRequest, describe: Callable[[Annotation], str]
+) -> Iterator[list[tuple[str, str]]]:
+    """Yield the trajectory and a description of each label that `list_labels` gives, many at a time.
+
+    Labels that say the same are described only once.
+    """
+    return chain.from_iterable(
+        label_listing.described(context.db, wanted, describe)
+        for wanted in _filters(context, request)
     )
 
 
@@ -161,6 +181,17 @@ def count_changes(context: Context, request: SelectionRequest) -> dict[str, Chan
     from atlabel.review.agreement.label_changes import audit_changes
 
     return audit_changes(context.db, context.select(request.where))
+
+
+def _filters(context: Context, request: LabelListRequest) -> list[LabelFilter]:
+    """Return a filter for each annotator that the request names, or one for everybody."""
+    selection = context.select(request.where)
+    trajectory = context.resolve(request.trajectory) if request.trajectory else None
+    names = request.raters or [request.annotator or ""]
+    annotators = [
+        _spelling_or_warning(context, name, request.kind) if name else None for name in names
+    ]
+    return [LabelFilter(selection, trajectory, name, request.kind) for name in annotators]
 
 
 def _spelling_or_warning(context: Context, name: str, kind: str | None) -> str:

@@ -37,6 +37,10 @@ def count(db: Database, selection: Selection = EVERYTHING) -> int:
     """Count the selected trajectories."""
     if selection == EVERYTHING:
         return sum(running_counts.dataset_sizes(db).values())
+    if (keys := selection.keys) is not None:
+        # The order makes SQLite merge the parts as it reads them, and the limit makes it keep the order.
+        in_order = f"{keys.sql} ORDER BY 1 LIMIT -1" if keys.parts > 1 else keys.sql
+        return int(db.value(f"SELECT count(*) FROM ({in_order})", keys.parameters))
     return int(
         db.value(f"SELECT count(*) FROM trajectories t WHERE {selection.sql}", selection.parameters)
     )

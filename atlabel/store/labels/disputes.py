@@ -4,7 +4,7 @@ Triggers keep each trajectory's state, by the rules in `store/schema/review_stat
 """
 
 from atlabel.store.database import Database
-from atlabel.store.selection import Selection
+from atlabel.store.selection import Selection, from_index
 from atlabel.store.teams.queue_order import QueueOrder, in_this_order
 
 # This joins people's labels in force, as `a`. SQLite would otherwise scan every slot, references included.
@@ -17,7 +17,7 @@ IS_WAITING = "disputed OR flagged OR reopened"
 
 
 def _in_state(condition: str) -> Selection:
-    return Selection(f"t.key IN (SELECT key FROM review_states WHERE {condition})")
+    return from_index(f"SELECT key FROM review_states WHERE {condition}")
 
 
 DISPUTED = _in_state("disputed")

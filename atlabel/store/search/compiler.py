@@ -96,7 +96,13 @@ class Compiler:
         if isinstance(node, InOrder) or (isinstance(node, Term) and not _is_indexed(node)):
             return self._match_in_memory(node, within & self._candidates(node))
         if not isinstance(node, Term):
-            return any_of([self.selection(part, within, narrowing) for part in node.parts])
+            words = [
+                p for p in node.parts if isinstance(p, Term) and trajectory_terms.is_word_search(p)
+            ]
+            options = [self.selection(p, within, narrowing) for p in node.parts if p not in words]
+            if words:
+                options.append(trajectory_terms.any_words(words))
+            return any_of(options)
         if node.stem == "similar":
             from atlabel.store.search import similar_terms
 

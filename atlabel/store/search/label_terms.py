@@ -14,7 +14,7 @@ from atlabel.store.database import Database
 from atlabel.store.labels import disputes, tags
 from atlabel.store.search import facets
 from atlabel.store.search.trajectory_terms import by_name
-from atlabel.store.selection import EVERYTHING, Selection
+from atlabel.store.selection import EVERYTHING, Selection, from_index, one_of
 
 _AUTHOR_COLUMNS = {"annotator": "a.annotator", "kind": "a.kind", "check": "a.check_name"}
 _DETAIL_COLUMNS = {"status": "a.status", "confidence": "json_extract(a.details, '$.confidence')"}
@@ -107,15 +107,20 @@ def selection(db: Database, term: Term, narrowing: tuple[Term, ...], annotator: 
     )
     if term.field in (*_AUTHOR_COLUMNS, *_DETAIL_COLUMNS, "note", "is"):
         wanted = by_author & _annotation_condition(db, term, annotator)
+        if term.field in (*_AUTHOR_COLUMNS, "status"):
+            # These ask only about columns that the patterns have too, and patterns are few.
+            patterns = (
+                f"SELECT id FROM label_patterns a WHERE a.status != 'withdrawn' AND ({wanted.sql})"
+            )
+            sql = f"SELECT DISTINCT key FROM ordered_slots WHERE pattern IN ({patterns})"
+            return from_index(sql, wanted.parameters)
         sql = f"t.id IN (SELECT a.trajectory FROM current_annotations a WHERE {wanted.sql})"
         return Selection(sql, wanted.parameters)
     field, values = _label_values(db, term)
     joined = "JOIN annotations a USING (seq) " if narrowing else ""
-    return Selection(
-        f"t.key IN (SELECT i.key FROM label_index i {joined}WHERE i.field = ? "
-        f"AND i.value IN (SELECT value FROM json_each(?)) AND ({by_author.sql}))",
-        (field, json.dumps(values), *by_author.parameters),
-    )
+    wanted = Selection("i.field = ?", (field,)) & one_of("i.value", values) & by_author
+    sql = f"SELECT DISTINCT i.key FROM label_index i {joined}WHERE {wanted.sql}"
+    return from_index(sql, wanted.parameters)
 
 
 def _names_dimension_called_tag(db: Database, term: Term) -> bool:
@@ -141,7 +146,8 @@ def _annotation_condition(db: Database, term: Term, annotator: str) -> Selection
         if term.form == "pattern" or term.is_wildcard:
             return by_name(db, note, term, "annotations a")
         return Selection(f"instr(lower({note}), lower(?))", (term.text.strip("*"),))
-    return by_name(db, (_AUTHOR_COLUMNS | _DETAIL_COLUMNS)[term.field], term, "annotations a")
+    table = "annotations a" if term.field == "confidence" else "label_patterns a"
+    return by_name(db, (_AUTHOR_COLUMNS | _DETAIL_COLUMNS)[term.field], term, table)
 
 
 def _membership(db: Database, term: Term) -> Selection:

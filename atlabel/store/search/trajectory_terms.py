@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 
 from atlabel.model.errors import did_you_mean
 from atlabel.model.text.search_words import indexable, phrase
@@ -10,7 +11,7 @@ from atlabel.query.patterns import value_test
 from atlabel.query.tree import Term
 from atlabel.store.database import Database
 from atlabel.store.search import facets
-from atlabel.store.selection import EVERYTHING, Selection, with_keys
+from atlabel.store.selection import EVERYTHING, Selection, from_index, one_of, with_keys
 
 _WORD_COLUMNS = {
     "": "",
@@ -61,8 +62,19 @@ def selection(db: Database, term: Term) -> Selection:
     if term.field in _NAMES:
         return by_name(db, _NAMES[term.field], term)
     if term.stem == "meta":
-        return _with_facets(db, term) | _in_large_fields(db, term)
+        indexed, large = _with_facets(db, term), _in_large_fields(db, term)
+        return indexed if large is None else indexed | large
     return _with_facets(db, term)
+
+
+def is_word_search(term: Term) -> bool:
+    """Return whether the word index answers a term."""
+    return term.field in _WORD_COLUMNS and is_indexed(term)
+
+
+def any_words(terms: Sequence[Term]) -> Selection:
+    """Compile alternatives for which `is_word_search` is true, as one pass over the word index."""
+    return _matching(" OR ".join(_word_query(_WORD_COLUMNS[term.field], term) for term in terms))
 
 
 def by_name(db: Database, column: str, term: Term, table: str = "trajectories t") -> Selection:
@@ -83,12 +95,20 @@ def _has_words(term: Term) -> bool:
 
 
 def _words(column: str, term: Term) -> Selection:
+    return _matching(_word_query(column, term))
+
+
+def _word_query(column: str, term: Term) -> str:
     match = phrase(term.text)
     if column:
         match = f"{column} : {match}"
     if term.form == "word" and term.text.endswith("*"):
         match += " *"
-    return Selection("t.key IN (SELECT rowid FROM words WHERE words MATCH ?)", (match,))
+    return match
+
+
+def _matching(word_query: str) -> Selection:
+    return from_index("SELECT rowid FROM words WHERE words MATCH ?", (word_query,))
 
 
 def _with_facets(db: Database, term: Term) -> Selection:
@@ -102,11 +122,11 @@ def _with_facets(db: Database, term: Term) -> Selection:
     return _having_any_facet([id_ for id_, value in known if test(value)])
 
 
-def _in_large_fields(db: Database, term: Term) -> Selection:
+def _in_large_fields(db: Database, term: Term) -> Selection | None:
     rows = db.rows("SELECT id, value FROM facets WHERE name = ?", (facets.UNINDEXED,))
     large = [id_ for id_, name in rows if f"{term.field}.".startswith(f"{name}.")]
     if not large:
-        return Selection("0")
+        return None
     from atlabel.query.matching import meta_matches
     from atlabel.store.corpus import trajectories
 
@@ -116,5 +136,5 @@ def _in_large_fields(db: Database, term: Term) -> Selection:
 
 
 def _having_any_facet(facet_ids: list[int]) -> Selection:
-    sql = "t.key IN (SELECT key FROM faceted WHERE facet IN (SELECT value FROM json_each(?)))"
-    return Selection(sql, (json.dumps(facet_ids),))
+    wanted = one_of("facet", facet_ids)
+    return from_index(f"SELECT DISTINCT key FROM faceted WHERE {wanted.sql}", wanted.parameters)
