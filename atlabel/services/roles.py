@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from atlabel.services.context import Context
 
-__all__ = ["Role", "least_role", "may_call", "open_to"]
+__all__ = ["Role", "least_role", "open_to"]
 
 Service = TypeVar("Service", bound="Callable[..., Any]")
 
@@ -52,11 +52,6 @@ def open_to(least: Role, *, never: tuple[str, ...] = ()) -> Callable[[Service], 
 def least_role(service: object) -> Role:
     """Return the lowest role that may call a service."""
     return _LEAST_ROLES.get(service, "owner")
-
-
-def may_call(context: Context, service: object) -> bool:
-    """Say whether a person may call a service. Menus use this to leave out what would be refused."""
-    return includes(context.role, least_role(service))
 
 
 def _check_request(role: Role, request: object, never: tuple[str, ...]) -> None:

@@ -33,7 +33,7 @@ def home_sections(screen: BaseScreen) -> Sections:
     if role == "rater":
         return rater_sections(screen, own_progress(screen.service_context))
     if not screen.workbench.project.count():
-        return offered_to(role, {"Get trajectories": _forms(screen, importing.FORMS)})
+        return offered_to(role, {"Get trajectories": form_items(screen, importing.FORMS)})
     sections = {"Work": _work(screen), **_report_sections(screen), **_job_sections(screen)}
     return offered_to(role, sections)
 
@@ -71,7 +71,7 @@ def short_menu(screen: BaseScreen) -> Sections:
     jobs = "Rounds, bundles, merges, judges, exports and backups"
     menu = {
         "Work": _work(screen),
-        "Organise": _forms(screen, _MAIN_FORMS),
+        "Organise": form_items(screen, _MAIN_FORMS),
         "More": [
             submenu(
                 "Reports", "Status, agreement, coverage, rates and audits", _report_sections(screen)
@@ -103,6 +103,7 @@ def open_form(
     """Open a form, with starting text for some of its fields. One without fields runs at once."""
     from atlabel.tui.forms.form_screen import FormScreen
 
+    form = downloads.in_place_of(form, screen.workbench.role)
     form_screen = FormScreen(form, screen.workbench.project.context, given)
     if form.fields:
         screen.app.push_screen(form_screen)
@@ -153,14 +154,13 @@ def _report_sections(screen: BaseScreen) -> Sections:
 
 
 def _job_sections(screen: BaseScreen) -> Sections:
-    maintain = {"Maintain": _forms(screen, maintenance.FORMS)}
+    maintain = {"Maintain": form_items(screen, maintenance.FORMS)}
     if labelling.is_bundle(screen.workbench.project.context):
         return maintain
     return {
-        "Get trajectories": _forms(screen, importing.FORMS),
-        "Organise the labelling": _forms(screen, organising.FORMS),
-        "Publish and check": _forms(screen, publishing.FORMS),
-        "Download": _forms(screen, [downloads.EXPORT] if screen.workbench.role != "owner" else []),
+        "Get trajectories": form_items(screen, importing.FORMS),
+        "Organise the labelling": form_items(screen, organising.FORMS),
+        "Publish and check": form_items(screen, publishing.FORMS),
         **maintain,
     }
 
@@ -198,8 +198,12 @@ def _reports(screen: BaseScreen, reports: Sequence[report_catalogue.ReportSpec])
     ]
 
 
-def _forms(screen: BaseScreen, forms: Sequence[FormSpec[Any]]) -> list[MenuItem]:
+def form_items(
+    screen: BaseScreen, forms: Sequence[FormSpec[Any]], given: Mapping[str, str] | None = None
+) -> list[MenuItem]:
+    """Return an item that opens each form, with starting text for some of its fields."""
+    forms = [downloads.in_place_of(form, screen.workbench.role) for form in forms]
     return [
-        MenuItem(form.title, form.detail, partial(open_form, screen, form), form.open_to)
+        MenuItem(form.title, form.detail, partial(open_form, screen, form, given), form.open_to)
         for form in forms
     ]

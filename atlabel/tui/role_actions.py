@@ -18,7 +18,17 @@ _FOR_RATERS = frozenset(
     | {"theme", "help", "quit"}
 )
 _FOR_LEADS = _FOR_RATERS | (
-    {"look", "next_hit", "compare", "branches", "tag", "ruling", "ratings_down", "ratings_up"}
+    {
+        "look",
+        "next_hit",
+        "compare",
+        "branches",
+        "tag",
+        "share",
+        "ruling",
+        "ratings_down",
+        "ratings_up",
+    }
     | {"counts", "save_view", "agreement", "download"}
 )
 

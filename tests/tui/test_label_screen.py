@@ -192,7 +192,7 @@ async def test_every_action_is_bound_and_has_a_method(project, ids):
     project.add_label(ids[0], None, annotator="ben", flagged=True)
     async with opened(project, labelling.open_adjudication(project.context)) as press:
         bound = {}
-        for keys in ("", "l"):
+        for keys in ("", "l", "T"):
             await press(*keys)
             for node, binding, *_ in press.app.screen.active_bindings.values():
                 if binding.id in ACTIONS:

@@ -10,7 +10,12 @@ from atlabel.model.errors import AtlabelError
 from atlabel.model.roles import NotAllowedError
 from atlabel.model.trajectory import blinded_heading
 from atlabel.review.labelling.queue import Queue
-from atlabel.review.labelling.session import LabellingSession, OpenTrajectory
+from atlabel.review.labelling.session import (
+    LabellingSession,
+    LabelSaved,
+    OpenTrajectory,
+    PracticeFeedback,
+)
 from atlabel.store.teams import queue_order, rounds
 
 OPEN_TO_RATERS = frozenset(
@@ -45,6 +50,13 @@ class RaterSession(LabellingSession):
             raise AtlabelError(f'You are no longer on the round "{name}", so this was not saved.')
         return super().save(trajectory_id, judgement)
 
+    def finish(self, label: Judgement, reason: str = "") -> LabelSaved | PracticeFeedback:
+        outcome = super().finish(label, reason)
+        if isinstance(outcome, PracticeFeedback):
+            # The note of a practice answer says why it is right.
+            return outcome._replace(answer=_without_author(outcome.answer, outcome.answer.note))
+        return outcome
+
     def _require_own(self, trajectory_id: str) -> None:
         is_open = self._current is not None and self._current.id == trajectory_id
         if not is_open and not queue_order.contains(self._db, self._whole_order, trajectory_id):
@@ -60,10 +72,12 @@ class RaterSession(LabellingSession):
         return replace(whole, heading=heading, summary=summary, proposal=proposal)
 
 
-def _without_author(proposal: Annotation) -> Annotation:
-    """Return the label that is to be verified, without who gave it or what else they wrote."""
+def _without_author(label: Annotation, note: str = "") -> Annotation:
+    """Return a label that a round shows, without who gave it or what else they recorded."""
     shown = {"trajectory", "status", "verdict", "labels", "secondary", "no_fit", "marks"}
-    return Annotation(annotator="proposal", **{name: getattr(proposal, name) for name in shown})
+    return Annotation(
+        annotator="round", note=note, **{name: getattr(label, name) for name in shown}
+    )
 
 
 def _refusing(name: str) -> Callable[..., NoReturn]:

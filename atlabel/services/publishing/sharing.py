@@ -11,6 +11,7 @@ from atlabel.model.errors import InvalidRequestError, NotFoundError
 from atlabel.model.progress import tracked
 from atlabel.services.context import Context
 from atlabel.services.requests import SelectionRequest, Texts
+from atlabel.services.roles import open_to
 from atlabel.store.corpus import summaries
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class ShareRequest(SelectionRequest):
         return self
 
 
+@open_to("lead")
 def gather_shared(context: Context, request: ShareRequest) -> list[SharedTrajectory]:
     """Load each trajectory with its labels and the person's own draft, ready to be shown."""
     from atlabel.release.shared_trajectory import Sharer

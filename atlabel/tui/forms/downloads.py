@@ -1,7 +1,14 @@
 """The forms whose results reach a lead's browser as downloads."""
 
+from io import BytesIO
+from typing import Any, Literal
+
+from atlabel.model.identity import SHORT_ID
+from atlabel.model.roles import Role
 from atlabel.services.context import Context
 from atlabel.services.publishing.downloads import ExportDownloadRequest, export_for_download
+from atlabel.services.publishing.sharing import ShareRequest, gather_shared
+from atlabel.tui.forms import publishing, sharing
 from atlabel.tui.forms.spec import KINDS, LABELLED_ONLY, WHERE, FieldSpec, FormSpec
 from atlabel.tui.screens.report import Download
 
@@ -13,6 +20,31 @@ def _export(context: Context, request: ExportDownloadRequest) -> Download:
     return Download(name, file, export_summary(report) + export_warnings(report))
 
 
+class _PageRequest(ShareRequest):
+    format: Literal["html", "md"] = "html"
+
+
+def _share(context: Context, request: _PageRequest) -> Download:
+    from atlabel.reports.sharing.page_files import page_bytes, share_summary
+
+    shared = gather_shared(context, request)
+    stem = shared[0].trajectory.id[:SHORT_ID] if len(shared) == 1 else "findings"
+    name = f"{stem}.{request.format}"
+    return Download(name, BytesIO(page_bytes(context, shared, name)), share_summary(shared, name))
+
+
+SHARE = FormSpec(
+    "Download a page…",
+    "The transcript, marks and notes, to share",
+    _PageRequest,
+    [
+        FieldSpec("format", "Format", "html is a page of its own, and md suits a ticket."),
+        *sharing.CONTENT_FIELDS,
+    ],
+    _share,
+    shows="answers",
+    open_to="lead",
+)
 EXPORT = FormSpec(
     "Download an export…",
     "The trajectories and their labels, as a file",
@@ -29,3 +61,12 @@ EXPORT = FormSpec(
     shows="answers",
     open_to="lead",
 )
+
+
+def in_place_of(form: FormSpec[Any], role: Role) -> FormSpec[Any]:
+    """Return the form that a role gets where the owner gets one that writes a file."""
+    if role != "owner" and form is publishing.EXPORT:
+        return EXPORT
+    if role != "owner" and form is sharing.SHARE:
+        return SHARE
+    return form

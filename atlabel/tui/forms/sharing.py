@@ -16,14 +16,17 @@ def _share(context: Context, request: _PageRequest) -> list[str]:
     return share_summary(write_shared(context, request, request.output), request.output)
 
 
+CONTENT_FIELDS = (
+    FieldSpec("redact", "Redact", "Replace secrets, personal data and the raters' names."),
+    FieldSpec("where", "Matches of", "A query for the trajectories to put on the page."),
+)
 SHARE = FormSpec(
     "Share…",
     "Write a page with the transcript, marks and notes",
     _PageRequest,
     [
         FieldSpec("output", "File", "It may end in .html, or in .md for a ticket.", "finding.html"),
-        FieldSpec("redact", "Redact", "Replace secrets, personal data and the raters' names."),
-        FieldSpec("where", "Matches of", "A query for the trajectories to put on the page."),
+        *CONTENT_FIELDS,
     ],
     _share,
     shows="answers",

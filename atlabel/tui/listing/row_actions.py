@@ -11,9 +11,9 @@ from atlabel.review.labelling.listing import Listing
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.review.listing import row_actions
 from atlabel.services import labelling
-from atlabel.tui.forms import downloads, organising, publishing, sharing
+from atlabel.tui.forms import organising, publishing, sharing
 from atlabel.tui.forms.spec import FormSpec
-from atlabel.tui.home_menu import open_form
+from atlabel.tui.home_menu import form_items
 from atlabel.tui.screens.base import BaseScreen
 from atlabel.tui.tagging import ask_to_tag
 from atlabel.tui.widgets.menu_list import MenuItem, offered_to
@@ -23,7 +23,6 @@ _FORMS: Sequence[FormSpec[Any]] = (
     organising.JUDGE,
     publishing.EXPORT,
     sharing.SHARE,
-    downloads.EXPORT,
 )
 
 
@@ -94,15 +93,7 @@ class RowActions:
         return offered_to(self._session.role, sections)
 
     def _form_items(self, forms: Sequence[FormSpec[Any]], query: str) -> list[MenuItem]:
-        given = {"where": query, "limit": ""}
-        return [
-            MenuItem(
-                form.title, form.detail, partial(open_form, self._screen, form, given), form.open_to
-            )
-            for form in forms
-            # The owner exports to a file instead.
-            if form is not downloads.EXPORT or self._session.role != "owner"
-        ]
+        return form_items(self._screen, forms, {"where": query, "limit": ""})
 
     def _query_for_rows(self) -> str:
         """Name the rows by id. A query that gives answers away stays, so that a round records it."""

@@ -22,7 +22,7 @@ from atlabel.services.teams.dashboard import (
     verdict_agreement,
 )
 from atlabel.tui import home_menu
-from atlabel.tui.forms import downloads, importing, organising, publishing
+from atlabel.tui.forms import importing, organising, publishing
 from atlabel.tui.keys import bind, bind_all
 from atlabel.tui.screens.menu import MenuScreen
 from atlabel.tui.thread_task import ThreadTask
@@ -196,7 +196,7 @@ class HomeScreen(MenuScreen):
             "merge": partial(home_menu.open_form, self, organising.MERGE),
             "assign": partial(home_menu.open_form, self, organising.ASSIGN),
             "wait": partial(self.show_notice, "There is nothing to do here just now.", "dim"),
-            "download": partial(home_menu.open_form, self, downloads.EXPORT),
+            "download": partial(home_menu.open_form, self, publishing.EXPORT),
             "release": partial(home_menu.open_form, self, publishing.RELEASE),
         }
         actions[step.action]()

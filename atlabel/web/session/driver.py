@@ -80,7 +80,8 @@ class SessionDriver(WebDriver):
         app = self._app
         assert isinstance(app, Workbench)
         if app.input_queue.is_idle:
-            app.close_all_and_exit()
+            # The screens stay open, so that the person keeps their item of an open queue.
+            app.exit()
         else:
             self._loop.call_later(_SETTLE_POLL_SECONDS, app.call_later, self._quit_when_settled)
 
