@@ -46,8 +46,8 @@ _BUTTONS = {
     "codebook": "Codebook",
     "home": "Home",
     "palette": "More",
-    "flag": "Flag",
     "cannot_judge": "Cannot judge",
+    "flag": "Flag",
     "list": "List",
 }
 

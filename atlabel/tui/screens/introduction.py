@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -16,6 +17,7 @@ from atlabel.tui.widgets.text_view import TextView
 
 _HEADING = "bold blue"
 _WIDEST_TEXT = 100
+_ROOM_FOR_VERDICTS = 24
 
 
 class IntroductionScreen(ScrollingScreen):
@@ -53,6 +55,8 @@ class IntroductionScreen(ScrollingScreen):
         verdicts = " or ".join(
             verdict.title for verdict in self.workbench.session.taxonomy.verdicts
         )
+        if cell_len(verdicts) > _ROOM_FOR_VERDICTS:
+            verdicts = "a verdict"
         paragraphs = [
             Text("You will read what an AI agent did, one run at a time, and judge it.", "bold"),
             Text(),

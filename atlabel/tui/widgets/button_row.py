@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 
@@ -21,15 +22,13 @@ class ButtonRow(TextLines):
         self.styles.height = 1
 
     def on_resize(self) -> None:
-        line = Text()
+        line = Text(" ")
         self._columns = {}
-        is_roomy = sum(len(title) + 3 for title in self._titles.values()) <= self.size.width
         for action, title in self._titles.items():
-            button = Text(f" {title} " if is_roomy else title, "bold reverse blue")
-            start = line.cell_len + 1
-            if start + button.cell_len <= self.size.width:
-                self._columns[action] = range(start, start + button.cell_len)
-                line.append(" ").append_text(button)
+            start = line.cell_len
+            if start + cell_len(title) <= self.size.width:
+                self._columns[action] = range(start - 1, start + cell_len(title) + 1)
+                line.append(title, "bold underline blue").append("  ")
         self.show([line])
 
     async def on_click(self, event: events.Click) -> None:
