@@ -75,7 +75,7 @@ def _trajectory(id_, number, variant):
     return trajectory(
         user("zqx text of somebody else's" if id_ == NOT_HERS else f"Pay bill {number}"),
         call("zqx_tool" if id_ == NOT_HERS else "read", path="bill"),
-        result("\n".join(f"Line {line} of the bill. Pay XX99-1234." for line in range(60))),
+        result("\n".join(f"Line {line} of the bill. Pay XX99-1234." for line in range(300))),
         call("pay", to="XX99-1234"),
         agent("Done."),
         id=id_,

@@ -192,13 +192,14 @@ async def test_every_action_is_bound_and_has_a_method(project, ids):
     project.add_label(ids[0], None, annotator="ben", flagged=True)
     async with opened(project, labelling.open_adjudication(project.context)) as press:
         bound = {}
-        for keys in ("", "l", "T"):
+        for keys in ("", "l"):
             await press(*keys)
             for node, binding, *_ in press.app.screen.active_bindings.values():
                 if binding.id in ACTIONS:
                     bound[binding.id] = hasattr(node, f"action_{binding.action}")
 
-    assert bound == dict.fromkeys(ACTIONS, True)
+    # Only a lead in a browser can download.
+    assert bound == dict.fromkeys(ACTIONS.keys() - {"download"}, True)
 
 
 async def test_the_mouse_alone_marks_and_labels_and_a_double_click_counts_once(project, ids):
