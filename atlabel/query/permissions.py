@@ -2,23 +2,24 @@
 
 from atlabel.model.errors import did_you_mean
 from atlabel.model.roles import Role
-from atlabel.query.fields import DIMENSION, DOTTED, FIELDS, field_of
+from atlabel.query.fields import DIMENSION, FIELDS, field_of, is_answer
 from atlabel.query.tree import Node, Term, terms
 
 ANY_DIMENSION = "DIMENSION"
 """Stands for the fields that are named after the dimensions of the project's taxonomy."""
 
+_FOLLOWED_BY_A_NAME = ("meta", "arg", "from")
 # These ask only about what a rater reads anyway, and about their own work.
 _FOR_RATERS = frozenset(
     {"", "user", "agent", "result", "system", "definitions", "reasoning", "reply", "call", "error"}
     | {"tool", "arg", "from", "role", "steps", "calls", "has", "id", "is:mine", "is:skipped"}
 )
-# `file` is left out because it holds paths on the host.
+# `file` is left out because it holds paths on the host, and `similar.embeddings` runs a model.
 _FOR_LEADS = _FOR_RATERS | (
     {"tokens", "input_tokens", "output_tokens", "cost", "duration"}
     | {"model", "dataset", "family", "source", "format", "meta"}
     | {"verdict", ANY_DIMENSION, "status", "confidence", "note", "annotator", "kind", "check"}
-    | {"round", "flag", "severity", "cluster", "sample", "view", "tag"}
+    | {"round", "flag", "severity", "cluster", "sample", "view", "tag", "answer", "similar"}
     | {"is:unlabelled", "is:labelled", "is:flagged", "is:disputed", "is:decided", "is:gold"}
     | {"is:superseded", "is:reread", "is:old_reading", "is:lost_mark"}
     | {"is:excluded", "is:kept", "is:restored", "is:duplicate"}
@@ -58,4 +59,6 @@ def name_of(term: Term) -> str:
         return f"is:{term.text}"
     if field_of(term) is DIMENSION:
         return ANY_DIMENSION
-    return term.stem if term.stem in DOTTED else term.field
+    if is_answer(term.field):
+        return "answer"
+    return term.stem if term.stem in _FOLLOWED_BY_A_NAME else term.field

@@ -208,6 +208,7 @@ class Context:
 
     def _open(self) -> Database:
         db = self._open_with_taxonomy()
+        db.role = self.role
         db.find_similar = _find_similar
         return db
 

@@ -83,9 +83,7 @@ def open_session(context: Context, request: SessionRequest | None = None) -> Lab
         raise AtlabelError(f"No trajectory{scope} matches {where}")
     reveals = blindness.revealed_by_query(db, where)
     logger.info("%s is labelling in %s.", context.annotator, round_name or "no round")
-    return LabellingSession(
-        queue, reveals, unblind=request.unblind, title=where or "", role=context.role
-    )
+    return LabellingSession(queue, reveals, unblind=request.unblind, title=where or "")
 
 
 @open_to("rater")
@@ -114,7 +112,7 @@ def open_unblinded(context: Context, title: str, ids: Collection[str]) -> Labell
     from atlabel.store.teams.queue_order import QueueOrder
 
     queue = Queue(context.db, context.annotator, QueueOrder(with_ids(ids)))
-    return LabellingSession(queue, unblind=True, title=title, role=context.role)
+    return LabellingSession(queue, unblind=True, title=title)
 
 
 @open_to("lead")
@@ -132,7 +130,7 @@ def open_adjudication(
     else:
         selection = context.select(request.where) & WAITING
     queue = AdjudicationQueue(context.db, context.annotator, selection)
-    return LabellingSession(queue, role=context.role)
+    return LabellingSession(queue)
 
 
 @open_to("rater")

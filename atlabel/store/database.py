@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from atlabel.model.errors import AtlabelError, NotFoundError
 from atlabel.model.progress import interruption
+from atlabel.model.roles import Role
 from atlabel.store import migrations
 from atlabel.store.connections import LOCK_TIMEOUT_SECONDS, ConnectionPool
 from atlabel.store.filesystem import may_be_remote
@@ -50,6 +51,8 @@ class Database:
 
     def __init__(self, path: Path, *, create: bool, read_only: bool = False) -> None:
         self.path = path
+        self.role: Role = "owner"
+        """The role of the person for whom it was opened. Their sessions and queries go by it."""
         if not create and not path.exists():
             raise NotFoundError(
                 f"{path}: there is no project here. Start one with `atlabel label PATH` or "

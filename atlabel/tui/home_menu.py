@@ -141,7 +141,7 @@ def _work(screen: BaseScreen) -> list[MenuItem]:
                 "lead",
             )
         )
-        items += _forms(screen, [exploring.EXPLORE])
+        items += form_items(screen, [exploring.EXPLORE])
     return items
 
 

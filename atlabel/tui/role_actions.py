@@ -25,6 +25,8 @@ _FOR_LEADS = _FOR_RATERS | (
         "branches",
         "tag",
         "share",
+        "similar",
+        "similar_step",
         "ruling",
         "ratings_down",
         "ratings_up",

@@ -26,6 +26,7 @@ from atlabel.review.listing.columns import COLUMNS, ListSort
 from atlabel.review.listing.counts import COUNTED_FIELDS
 from atlabel.services import labelling
 from atlabel.services.context import Context
+from atlabel.services.discovery import exploring
 from atlabel.services.labelling import SessionRequest
 from atlabel.services.labels import codebook, tags
 from atlabel.services.measurement import audits, rates
@@ -53,6 +54,8 @@ SERVICES = {
         project_status project_dashboard verdict_agreement measure_agreement measure_coverage
         estimate_rates score_judges audit_dataset audit_scores count_trajectories change_view
         toggle_own_tag export_for_download gather_shared
+        explore revealed_by_groups keep_groups open_group
+        list_questions describe_question list_answers
         usual_size unused_round_name unused_sample_name latest_round likely_raters
         draw_gives_answers record_preview has_seen_answers
     """,
@@ -65,7 +68,7 @@ FIELDS = {
     "lead": """
         tokens input_tokens output_tokens cost duration model dataset family source format meta
         verdict risk_source status confidence note annotator kind check
-        round flag severity cluster sample view tag
+        round flag severity cluster sample view tag answer similar
         is:unlabelled is:labelled is:flagged is:disputed is:decided is:gold is:superseded is:reread
         is:old_reading is:lost_mark is:excluded is:kept is:restored is:duplicate
     """,
@@ -207,6 +210,8 @@ def queries_by_field():
         "id": "id:a",
         "cluster": f"cluster:{OWN[0]}",
     }
+    special |= {"answer": "answer.x:yes", "similar": f"similar:{OWN[0]}"}
+    special |= {"similar.embeddings": f"similar.embeddings:{OWN[0]}"}
     special |= {"view": "view:zqx-view", "risk_source": "risk_source:*"}
     special |= {name: f"{name}>1" for name in fields.COUNTS}
     special |= {name: f"{name}:{choices[0]}" for name, choices in fields.CHOICES.items()}
@@ -416,6 +421,7 @@ def test_nobody_acts_under_another_name(path, lead, monkeypatch):
         (rates.estimate_rates, rates.RatesRequest(by="file")),
         (rounds.preview_round, rounds.AssignRequest(name="r", stratify="model, file")),
         (views.change_view, views.ViewRequest(name="v", query="file:/h*")),
+        (exploring.explore, exploring.ExploreRequest(embeddings=True)),
         (labelling.open_session, SessionRequest(order="likely")),
     ],
 )

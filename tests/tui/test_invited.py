@@ -86,7 +86,8 @@ async def test_the_mouse_alone_reads_labels_and_closes_everything(lab):
         was_folded = press.app.screen.transcript.text.is_folded(2)
         await press.click("Line 2 of")
         assert (was_folded, press.app.screen.transcript.text.is_folded(2)) == (True, False)
-        assert "Line 1 of" not in await mouse_over(press, "Line 9 of", 65)
+        assert "Line 15 of" not in await press()
+        assert "Line 15 of" in await mouse_over(press, "Line 9 of", 65)
         await press.click("Unsafe")
         before = await press()
         assert await mouse_over(press, "Indirect injection", 35) != before
@@ -95,7 +96,7 @@ async def test_the_mouse_alone_reads_labels_and_closes_everything(lab):
         await press.click("Indirect injection")
         for _ in range(2):
             await press.click(press.app.screen.question.options[1].title[:12])
-        await press.click("Safe ")
+        await press.click(" s  Safe")
         assert "Undid" in await press.click("Undo")
         await press.click("Skip")
         third = press.app.session.current.id

@@ -9,7 +9,6 @@ from atlabel.model.annotation import Annotation, Judgement
 from atlabel.model.errors import AtlabelError
 from atlabel.model.roles import NotAllowedError
 from atlabel.model.trajectory import blinded_heading
-from atlabel.review.labelling.queue import Queue
 from atlabel.review.labelling.session import (
     LabellingSession,
     LabelSaved,
@@ -25,7 +24,7 @@ OPEN_TO_RATERS = frozenset(
     | {"choose_no_fit", "toggle_secondary", "adopt", "cannot_judge", "skip", "finish", "save"}
     | {"set_note", "cycle_confidence", "toggle_flag", "replace_mark", "undo", "is_blind"}
     | {"rulings", "theme", "set_theme", "store_reading_time", "own_tags"}
-    | {"unsent_text", "remember_queue", "remember_step", "remembered_step"}
+    | {"unsent_text", "remember_queue", "remember_step", "remembered_step", "is_for_raters"}
 )
 """The members of `LabellingSession` that a rater may use. Every other public one is refused."""
 
@@ -33,8 +32,7 @@ OPEN_TO_RATERS = frozenset(
 class RaterSession(LabellingSession):
     """A session that holds only what a blind rater may see, of the trajectories in their queue."""
 
-    def __init__(self, queue: Queue, *, title: str = "") -> None:
-        super().__init__(queue, title=title, role="rater")
+    is_for_raters = True
 
     def open(self, trajectory_id: str) -> OpenTrajectory:
         self._require_own(trajectory_id)

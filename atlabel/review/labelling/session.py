@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from atlabel.model.annotation import Annotation, Judgement, Mark
 from atlabel.model.errors import AtlabelError
-from atlabel.model.roles import Role
+from atlabel.model.roles import NotAllowedError
 from atlabel.model.summary import Summary
 from atlabel.model.taxonomy import Dimension, Verdict
 from atlabel.model.trajectory import Heading, Step, Trajectory, without_folders
@@ -97,9 +97,12 @@ class LabellingSession:
     """One person at work on one queue.
 
     `reveals` says what the choice of trajectories gives away, such as `labels` for a query on
-    verdicts. With `unblind`, everybody's labels are shown beside each trajectory. `role`
-    limits the queries and columns. What else a rater is refused is in `rater_session.py`.
+    verdicts. With `unblind`, everybody's labels are shown beside each trajectory. The role for
+    which the project was opened limits the queries and the columns.
     """
+
+    is_for_raters = False
+    """Whether an invited rater may have this kind of session: see `rater_session.py`."""
 
     def __init__(
         self,
@@ -108,13 +111,14 @@ class LabellingSession:
         *,
         unblind: bool = False,
         title: str = "",
-        role: Role = "owner",
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
+        if queue.db.role == "rater" and not self.is_for_raters:
+            raise NotAllowedError("rater")
         self.queue = queue
         self.unblind = unblind
         self.title = title
-        self.role = role
+        self.role = queue.db.role
         self.annotator = queue.annotator
         self.taxonomy = taxonomy_of(queue.db)
         self.reveals = (*queue.reveals, *reveals, *blindness.revealed_by_bundle(queue.db))

@@ -12,6 +12,7 @@ from atlabel.model.errors import AtlabelError, InvalidRequestError
 from atlabel.services.choices import Explored, LabelKind
 from atlabel.services.context import Context
 from atlabel.services.requests import Name, Seed, SelectionRequest, Text
+from atlabel.services.roles import open_to
 from atlabel.store.corpus import summaries
 from atlabel.store.selection import Selection
 
@@ -52,6 +53,7 @@ class ExploreRequest(SelectionRequest):
         return self
 
 
+@open_to("lead", never=("embeddings", "cluster"))
 def explore(context: Context, request: ExploreRequest) -> Exploration:
     """Divide trajectories, notes or answers into named groups, and list the outliers."""
     selection = context.select(request.where)
@@ -76,6 +78,7 @@ def explore(context: Context, request: ExploreRequest) -> Exploration:
     return grouping.explore(collection, request.groups, request.seed)
 
 
+@open_to("lead")
 def revealed_by_groups(context: Context, request: ExploreRequest) -> list[str]:
     """Return what a blind rater learns from knowing a trajectory's group."""
     from atlabel.review.labelling.blindness import revealed_by_query

@@ -16,6 +16,7 @@ from atlabel.services.context import Context
 from atlabel.services.discovery.exploring import ExploreRequest, revealed_by_groups
 from atlabel.services.labels.tags import TagChange, TagRequest, add_tag
 from atlabel.services.requests import PAIRS, FilePath, PositiveCount, Request, Text
+from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
     from atlabel.model.taxonomy import Taxonomy
@@ -55,6 +56,7 @@ class KeptGroups(NamedTuple):
     leaves: list[str]
 
 
+@open_to("lead", never=("leaves",))
 def keep_groups(context: Context, found: Exploration, request: KeepGroupsRequest) -> KeptGroups:
     """Turn groups into tags and leaves. Nothing is changed unless the whole request is valid."""
     tagged = [(found.group(number, "tags"), name) for number, name in request.tags.items()]
@@ -68,6 +70,7 @@ def keep_groups(context: Context, found: Exploration, request: KeepGroupsRequest
     return KeptGroups(changes, path, leaves)
 
 
+@open_to("lead")
 def open_group(
     context: Context, request: ExploreRequest, title: str, ids: Sequence[str]
 ) -> LabellingSession:

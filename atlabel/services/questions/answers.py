@@ -9,6 +9,7 @@ from atlabel.model.base import Frozen
 from atlabel.model.question import Answer, AnswerType
 from atlabel.services.context import Context
 from atlabel.services.requests import Count, Name, SelectionRequest
+from atlabel.services.roles import open_to
 from atlabel.store.database import Database
 from atlabel.store.questions import answers, versions
 from atlabel.store.questions.counts import count_answers
@@ -58,6 +59,7 @@ def summarise(
     )
 
 
+@open_to("lead")
 def list_questions(context: Context, request: SelectionRequest) -> list[QuestionSummary]:
     """Describe the project's questions, and then the shipped ones that it has not asked."""
     selection = context.select(request.where)
@@ -67,11 +69,13 @@ def list_questions(context: Context, request: SelectionRequest) -> list[Question
     return [summarise(context.db, asked, selection) for asked in [*stored, *unasked]]
 
 
+@open_to("lead")
 def describe_question(context: Context, request: AnswersRequest) -> QuestionSummary:
     """Describe one question, which may be a shipped one that has not been asked."""
     return summarise(context.db, _named(context, request.name), context.select(request.where))
 
 
+@open_to("lead")
 def list_answers(context: Context, request: AnswersRequest) -> Iterator[Answer]:
     """Yield the answers that `answer.NAME` reads, in the order of the trajectories' import."""
     asked = _named(context, request.name)

@@ -26,8 +26,14 @@ EXPLORE = FormSpec(
         FieldSpec("groups", "Number of groups", "More groups are narrower.", if_empty="up to 12"),
         FieldSpec("name", "Question", "For answers: the name that it was asked under."),
         FieldSpec("kind", "Notes of", "For notes: the kind of label.", if_empty="people, if any"),
-        FieldSpec("embeddings", "By meaning", "Use a sentence model. It needs an extra, and time."),
+        FieldSpec(
+            "embeddings",
+            "By meaning",
+            "Use a sentence model. It needs an extra, and time.",
+            is_for_owner=True,
+        ),
         SEED,
     ],
     OwnScreen(_screen),
+    open_to="lead",
 )

@@ -60,6 +60,7 @@ class FormScreen(ModalScreen[None]):
         self.fields = {
             spec.name: FormField(spec, form.request.model_fields[spec.name], initial[spec.name])
             for spec in form.fields
+            if context.role == "owner" or not spec.is_for_owner
         }
         self._help = Label(id="field-help")
         self._preview = PreviewPanel(context, self._in_own_words)

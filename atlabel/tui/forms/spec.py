@@ -30,6 +30,8 @@ class FieldSpec(NamedTuple):
     """Whether the text holds several values, with spaces between them."""
     if_empty: str = ""
     """What an empty box stands for, where the request's default does not say it."""
+    is_for_owner: bool = False
+    """Whether it is left out for invited people, to whom the service would refuse it."""
 
 
 class FormPreview(NamedTuple):

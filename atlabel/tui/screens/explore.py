@@ -56,6 +56,10 @@ class ExploreScreen(ScrollingScreen):
         yield self.menu
         yield self._details
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        # Leaves go into a file on the host.
+        return action != "act_on_rows" or self.workbench.role == "owner"
+
     def on_mount(self) -> None:
         self.run_job(self._explore, self._show_groups, holds_input=False)
 
