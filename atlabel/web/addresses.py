@@ -62,13 +62,16 @@ class OwnAddresses:
         if "Origin" not in request.headers:
             return True
         scheme = "https" if _forwarded(request, "Proto") == "https" else "http"
-        own = [_parsed(f"{scheme}://{_browser_host(request)}")]
-        if self._public:
-            # A page from our public host by plain HTTP is not ours, if ours have TLS.
-            own = [url for url in own if url and url.host != self._public.host]
-            own.append(self._public)
         origin = _parsed(request.headers["Origin"])
-        return origin is not None and any(url and _origin(url) == _origin(origin) for url in own)
+        own = _parsed(f"{scheme}://{_browser_host(request)}")
+        if origin is None or own is None:
+            return False
+        if self._public and origin.raw_host == self._public.raw_host:
+            is_public = _origin(origin) == _origin(self._public)
+            # Under the public name, another port or plain HTTP is somebody else's page.
+            if is_public or not is_loopback(origin.host):
+                return is_public
+        return _origin(origin) == _origin(own)
 
     def has_tls(self, request: web.Request) -> bool:
         """Say whether the browser reaches the server through TLS."""

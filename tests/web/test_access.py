@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import sys
 import time
 
 import aiohttp
@@ -273,3 +274,9 @@ def test_a_port_that_is_taken_is_named(served, atlabel):
 
     assert "already in use. Choose another --host or --port" in atlabel(*words, status=2).stderr
     assert served.project.invite("ben").startswith(PUBLIC)
+
+
+def test_a_missing_extra_gives_the_install_command(served, atlabel, monkeypatch):
+    monkeypatch.setitem(sys.modules, "textual_serve", None)
+
+    assert "atlabel[web]" in atlabel("serve", "--project", served.project.path, status=2).stderr

@@ -234,6 +234,19 @@ def test_a_trajectorys_address_does_not_open_and_a_person_can_leave_and_continue
         assert address not in [request.url for request in dev.requests]
 
 
+def test_the_browsers_keys_for_copying_and_pasting_work(browser):
+    with make_project("atlabel.db") as project, Server(project) as server:
+        dev = Person(browser, project.invite("dev", role="lead"))
+        dev.context.grant_permissions(["clipboard-write"], origin=server.url)
+        dev.sees("Watered")
+        dev.page.evaluate("navigator.clipboard.writeText('Pasted from a café')")
+
+        dev.press("Control+c", "w", "Control+v")
+
+        dev.sees("Pasted from a café")
+        assert len(dev.sockets) == 1
+
+
 def test_with_webgl_the_app_is_drawn_on_a_canvas_and_follows_the_windows_size(launch):
     count_lit_pixels = """canvas => {
         const {data} = canvas.getContext("2d").getImageData(canvas.width - 150, 0, 150, 20);

@@ -13,9 +13,11 @@ import pytest
 from atlabel.web import limits
 from atlabel.web.relay import Ending
 from tests.making import store, trajectory, user
+from tests.web.proxy import Proxy
 from tests.web.serving import (
     Screen,
     Server,
+    Tab,
     eventually,
     have_ended,
     http_client,
@@ -274,6 +276,40 @@ async def test_no_process_outlives_the_server(how):
             await tab.close_code()
             await eventually(lambda: have_ended(processes))
             assert server.process.wait() == (0 if how == "terminate" else -9)
+
+
+@pytest.mark.slow
+async def test_a_session_that_is_stuck_still_ends_when_its_tab_closes(served):
+    async with working(served, "pia") as tab:
+        with served.project.context.db.transaction():
+            await tab.type("s")
+            await tab.socket.close()
+            await eventually(lambda: not served.sessions())
+
+
+@pytest.mark.slow
+async def test_a_proxy_on_this_machine_needs_no_public_url(served):
+    proxy = Proxy()
+    proxy.start(served)
+    link = served.project.invite("quin", role="lead", public_url=proxy.url)
+    try:
+        async with http_client(connector=aiohttp.TCPConnector(ssl=False)) as client:
+            page = await client.get(link)
+            assert (page.status, str(page.url)) == (200, proxy.url)
+            assert "Secure" in page.history[0].headers["Set-Cookie"]
+            async with client.ws_connect(f"{proxy.url}ws", origin=str(page.url.origin())) as socket:
+                await Tab(socket).shows(FIRST_SCREEN)
+    finally:
+        proxy.stop()
+
+
+async def test_a_rater_with_no_round_gets_a_screen_and_no_trajectory(served):
+    async with invited(served, "rae", role="rater") as client, open_tab(client, served) as tab:
+        await tab.shows("Read the codebook")
+        await tab.type("\r")
+        await tab.shows("What every key does")
+
+        assert FIRST_SCREEN not in tab.screen.text
 
 
 @pytest.mark.slow

@@ -28,6 +28,7 @@
     document.getElementById("status").hidden = false;
     button.hidden = !onContinue;
     button.onclick = onContinue;
+    if (onContinue) button.focus();
   }
 
   function hideStatus() {
@@ -149,6 +150,12 @@
     }
   }
 
+  // In a terminal, Ctrl+C would quit and Ctrl+V would not paste. People expect otherwise of a page.
+  function leaveClipboardKeysToBrowser(event) {
+    if (event.ctrlKey && !event.altKey && ["c", "v"].includes(event.key)) event.stopPropagation();
+  }
+
+  window.addEventListener("keydown", leaveClipboardKeysToBrowser, { capture: true });
   window.WebSocket = ReconnectingSocket;
   // The terminal opens any address that is clicked, but those in a trajectory are not to be trusted.
   window.open = () => null;
