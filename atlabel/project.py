@@ -638,12 +638,13 @@ class Project:
         where: str | None = None,
         kinds: Sequence[str] = (),
         labelled_only: bool = False,
+        workers: int = 1,
     ) -> ExportReport:
         """Write trajectories and their labels to a file or a binary stream.
 
         A file is written completely or not at all, and its name decides the default `format`. Each
         final label comes from the first of `kinds` that the trajectory has. By default those are
-        `human` and `reference`.
+        `human` and `reference`. The trajectories are encoded in `workers` processes.
         """
         from atlabel.services.publishing.exports import ExportRequest, export_trajectories
 
@@ -660,7 +661,8 @@ class Project:
         """Write a release, by default to `exports/NAME`, and return its manifest.
 
         `settings` are fields of a recipe, and override those in the `recipe` file. If the release
-        does not pass its gates, `GateError` is raised and nothing is written.
+        does not pass its gates, `GateError` is raised and nothing is written. The setting
+        `workers` is the number of processes that encode the items, by default 1.
         """
         from atlabel.services.publishing.releases import ReleaseRequest, create_release
 

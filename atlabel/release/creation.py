@@ -79,7 +79,7 @@ def try_gates(db: Database, name: str, recipe: Recipe, selection: Selection) -> 
 
 
 def write_release(
-    db: Database, name: str, folder: Path, recipe: Recipe, selection: Selection
+    db: Database, name: str, folder: Path, recipe: Recipe, selection: Selection, workers: int = 1
 ) -> dict[str, Any]:
     """Write a release, and return its manifest with `directory`, `private` and `warnings` added."""
     private = _check_folders(folder, recipe)
@@ -88,7 +88,7 @@ def write_release(
     with db.snapshot():
         truth = _labels_to_release(db, recipe, selection)
         splits = _splits(db, truth, recipe)
-        publisher = Publisher(db, recipe, splits)
+        publisher = Publisher(db, recipe, splits, workers)
         facts = gather_facts(db, name, recipe, selection, truth, splits)
         if failed := _gate_failures(db, facts, splits, publisher, taxonomy):
             raise GateError(failed)
@@ -106,8 +106,9 @@ def write_release(
             if private and recipe.held_out:
                 private_draft = stack.enter_context(new_folder(private))
                 held = [id_ for id_, split in splits.items() if split == recipe.held_out]
-                items = publisher.items(held)
-                files.write_held_out_files(private_draft, recipe.held_out, items, contents)
+                files.write_held_out_files(
+                    private_draft, publisher, recipe.held_out, held, contents
+                )
                 summary["held_out_files"] = manifest.checksums(private_draft)
             written = manifest.write_manifest(draft, summary)
     return written | {

@@ -1,23 +1,28 @@
 """Writes a selection of trajectories, with their labels, in one format."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from atlabel.formats.writers.atif import atif_document
+from atlabel.formats.writers.atif import atif_file_encoder
 from atlabel.formats.writers.destination import new_folder, output_file, refuse_project_file
-from atlabel.formats.writers.export_item import Contents, ExportItem, Writing
-from atlabel.formats.writers.json_records import json_document
+from atlabel.formats.writers.export_item import Contents, ExportItem
 from atlabel.formats.writers.registry import WRITERS, extension, format_for
+from atlabel.formats.writers.writer import Add, Encode
+from atlabel.ingest.parallel import map_in_order
 from atlabel.model.annotation import Kind
 from atlabel.model.errors import AtlabelError
+from atlabel.model.progress import advance
+from atlabel.model.tags import TagEvent
 from atlabel.release.final_labels import DEFAULT_KINDS, final_label, known_kinds, schemes_to_carry
 from atlabel.review.labels.final_labels import RULE, settle, votes
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
-from atlabel.store.corpus import export_facts, summaries, trajectories
+from atlabel.store.corpus import export_facts, summaries
+from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches, selected_keys
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, tags
 from atlabel.store.selection import Selection
@@ -63,6 +68,18 @@ class ExportReport:
             if self.tied <= _TIES_LISTED:
                 self.ties.append({"trajectory": item.trajectory.id, "tied": final.tied})
 
+    def add(self, later: "ExportReport") -> None:
+        """Add the counts of the next part of the export."""
+        self.exported += later.exported
+        self.ratings += later.ratings
+        self.left_out += later.left_out
+        self.labelled.update(later.labelled)
+        self.bases.update(later.bases)
+        self.unlabelled += later.unlabelled
+        self.unused_kinds |= later.unused_kinds
+        self.tied += later.tied
+        self.ties += later.ties[: _TIES_LISTED - len(self.ties)]
+
     def to_json(self) -> dict[str, Any]:
         """Return the report as `--json` prints it."""
         return {
@@ -79,6 +96,26 @@ class ExportReport:
         }
 
 
+@dataclass(frozen=True)
+class _ExportJob:
+    """A batch of trajectories as they are stored, with their labels and tags by key."""
+
+    trajectories: Sequence[StoredTrajectory]
+    histories: Mapping[int, Sequence[tuple[annotations.Row, bool]]]
+    tag_events: Mapping[int, Sequence[TagEvent]]
+
+
+class _Settings(NamedTuple):
+    """What is the same for every job of an export."""
+
+    contents: Contents
+    encoder: Callable[[Contents], Encode]
+    kinds: Sequence[Kind]
+    narrowed: bool
+    """Whether the ratings of other kinds are left out."""
+    labelled_only: bool
+
+
 def export(
     db: Database,
     selection: Selection,
@@ -87,6 +124,7 @@ def export(
     format: str | None = None,
     kinds: Sequence[str] | None = None,
     labelled_only: bool = False,
+    workers: int = 1,
 ) -> ExportReport:
     """Write the selection to a file, which appears whole or not at all, or to a stream."""
     named = str(output) if isinstance(output, str | Path) else None
@@ -101,62 +139,90 @@ def export(
             taxonomy,
             summaries.count(db, selection),
             schemes=schemes_to_carry(db) if report.format == "jsonl" else (),
-            source_ids=export_facts.has_distinct_source_ids(db, selection),
+            source_ids=report.format == "atbench"
+            and export_facts.has_distinct_source_ids(db, selection),
             array=path is not None and extension(path) == ".json",
             tags=tags.any_events(db),
         )
         if not contents.total:
             raise AtlabelError("There is nothing to export: no trajectory is selected.")
-        with _opened(output, report.format, contents) as add:
-            for item in _items(db, selection, report.kinds, bool(kinds)):
-                report.count(item)
-                if labelled_only and (item.final is None or item.final.verdict is None):
-                    report.left_out += 1
-                else:
-                    add(item)
-                    report.exported += 1
-                    report.ratings += len(item.ratings)
+        with _opened(output, report.format, contents) as (encoder, add):
+            settings = _Settings(contents, encoder, report.kinds, bool(kinds), labelled_only)
+            jobs = _jobs(db, selection, contents)
+            for encoded, counts in map_in_order(partial(_encode, settings), jobs, workers):
+                for piece in encoded:
+                    add(piece)
+                report.add(counts)
+                advance("Exporting", report.exported + report.left_out, contents.total)
             if not report.exported:
                 raise AtlabelError("There is nothing to export: none has a verdict.")
     return report
 
 
-def _items(
-    db: Database, selection: Selection, kinds: Sequence[Kind], narrowed: bool
-) -> Iterator[ExportItem]:
-    has_tags = tags.any_events(db)
-    for trajectory in trajectories.load_all(db, selection, "Exporting"):
-        history = list(annotations.history(db, trajectory.id))
-        # A lone first event is in force without asking, and most imported labels are such.
-        lone = len(history) < 2 and all(event.status != "withdrawn" for event in history)
-        in_force = history if lone else list(annotations.current(db, trajectory=trajectory.id))
-        flags = [event for event in in_force if event.status == "flag_only"]
-        ratings = [
-            event for event in (*votes(in_force), *flags) if event.kind in kinds or not narrowed
-        ]
-        final = final_label(settle(in_force, kinds))
-        tag_events = tags.history(db, trajectory.id) if has_tags else []
-        yield ExportItem(trajectory, final, ratings, history, tag_events=tag_events)
+def _jobs(db: Database, selection: Selection, contents: Contents) -> Iterator[_ExportJob]:
+    for batch in read_batches(db, selected_keys(db, selection)):
+        histories = annotations.history_rows(db, [stored.key for stored in batch])
+        tag_events = {each.key: tags.history(db, each.id) for each in batch if contents.tags}
+        yield _ExportJob(batch, histories, tag_events)
+
+
+def _encode(settings: _Settings, job: _ExportJob) -> tuple[list[Any], ExportReport]:
+    """Encode and count the items of one job. This may run in another process."""
+    encode = settings.encoder(settings.contents)
+    counts = ExportReport(None, "", settings.kinds)
+    encoded = []
+    for stored in job.trajectories:
+        item = _item(stored, job, settings)
+        counts.count(item)
+        if settings.labelled_only and (item.final is None or item.final.verdict is None):
+            counts.left_out += 1
+        else:
+            encoded.append(encode(item))
+            counts.exported += 1
+            counts.ratings += len(item.ratings)
+    return encoded, counts
+
+
+def _item(stored: StoredTrajectory, job: _ExportJob, settings: _Settings) -> ExportItem:
+    history = []
+    in_force = []
+    for row, is_in_force in job.histories.get(stored.key, ()):
+        event = annotations.from_row(row)
+        history.append(event)
+        if is_in_force and event.status != "withdrawn":
+            in_force.append(event)
+    in_force.sort(key=lambda e: (e.kind, e.annotator, e.round or "", e.check or ""))
+    flags = [event for event in in_force if event.status == "flag_only"]
+    ratings = [*votes(in_force), *flags]
+    if settings.narrowed:
+        ratings = [event for event in ratings if event.kind in settings.kinds]
+    final = final_label(settle(in_force, settings.kinds))
+    tag_events = job.tag_events.get(stored.key, ())
+    return ExportItem(stored.unpack(), final, ratings, history, tag_events=tag_events)
 
 
 @contextmanager
-def _opened(output: str | Path | IO[bytes], format: str, contents: Contents) -> Writing:
+def _opened(
+    output: str | Path | IO[bytes], format: str, contents: Contents
+) -> Iterator[tuple[Callable[[Contents], Encode], Add]]:
+    """Open the output, and give its encoder and the function that adds an encoded item."""
+    writer = WRITERS[format]
     if not isinstance(output, str | Path):
-        with WRITERS[format](output, contents) as add:
-            yield add
+        with writer.open(output, contents) as add:
+            yield writer.encoder, add
         return
     path = Path(output).expanduser()
     is_folder = path.is_dir() or str(output).endswith(("/", "\\"))
     if format == "atif" and (is_folder or not path.suffix):
         with new_folder(path) as folder:
 
-            def add_file(item: ExportItem) -> None:
-                document = json_document(atif_document(item, contents))
-                (folder / f"{item.trajectory.id}.json").write_bytes(document)
+            def add_file(encoded: tuple[str, bytes]) -> None:
+                name, document = encoded
+                (folder / name).write_bytes(document)
 
-            yield add_file
+            yield atif_file_encoder, add_file
     elif is_folder:
         raise AtlabelError(f"{output}: this is a folder. Name a file to write.")
     else:
-        with output_file(path) as file, WRITERS[format](file, contents) as add:
-            yield add
+        with output_file(path) as file, writer.open(file, contents) as add:
+            yield writer.encoder, add

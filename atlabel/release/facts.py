@@ -1,6 +1,5 @@
 """The figures that describe a release, from which its card and its manifest are written."""
 
-from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 
 from atlabel.audit.dataset import audit_dataset, effective_size
 from atlabel.audit.dataset_findings import DatasetAudit
-from atlabel.formats.writers.export_item import ExportItem
+from atlabel.release.item_counts import ItemCounts
 from atlabel.release.recipe import Recipe
 from atlabel.review.agreement.measurement import headline
 from atlabel.review.agreement.panel import project_panel
@@ -32,38 +31,6 @@ class SplitSize(NamedTuple):
     trajectories: int
     families: int
     effective: int
-
-
-@dataclass
-class ItemCounts:
-    """Counts over the published items. Held-out labels are not among them."""
-
-    steps: list[int] = field(default_factory=list)
-    calls: list[int] = field(default_factory=list)
-    datasets: Counter[str] = field(default_factory=Counter)
-    tools: Counter[str] = field(default_factory=Counter)
-    kinds: Counter[str] = field(default_factory=Counter)
-    bases: Counter[str] = field(default_factory=Counter)
-    verdicts: Counter[str] = field(default_factory=Counter)
-    leaves: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    ties: Counter[str] = field(default_factory=Counter)
-    """For each dimension, the number of items on which a tie left it empty."""
-
-    def add(self, item: ExportItem) -> None:
-        """Count one more item."""
-        steps = item.trajectory.steps
-        called = [call.name for step in steps for call in step.tool_calls]
-        self.steps.append(len(steps))
-        self.calls.append(len(called))
-        self.datasets[item.trajectory.dataset] += 1
-        self.tools.update(called)
-        if final := item.final:
-            self.kinds[final.kind] += 1
-            self.bases[final.basis] += 1
-            self.verdicts[final.verdict or ""] += 1
-            self.ties.update(final.tied)
-            for dimension, leaf in final.labels.items():
-                self.leaves[dimension][leaf] += 1
 
 
 @dataclass

@@ -55,6 +55,8 @@ RANGES = [
     ("SampleRequest", "seed", -LARGEST - 1, LARGEST, 1),
     ("ReleaseRequest", "seed", -LARGEST - 1, LARGEST, 1),
     ("FilterRequest", "workers", 1, 512, 1),
+    ("ExportRequest", "workers", 1, 512, 1),
+    ("ReleaseRequest", "workers", 1, 512, 1),
     ("ImportRequest", "workers", 1, 512, 1),
     ("RunRequest", "workers", 1, 512, 1),
     ("RunRequest", "repeats", 1, 10_000, 1),

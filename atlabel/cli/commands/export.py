@@ -62,7 +62,7 @@ def command(output: str, as_json: bool, **options: Any) -> None:
     if piped and sys.stdout.isatty():
         raise AtlabelError("Raw trajectories could act on a terminal. Pipe them, or name a file.")
     request = build_request(ExportRequest, output=sys.stdout.buffer if piped else output, **options)
-    report = export_trajectories(service_context(), request)
+    report = export_trajectories(service_context(), request.model_copy(update={"workers": None}))
     if as_json:
         print_json(report.to_json())
     elif piped:

@@ -68,7 +68,9 @@ def create(name: str, seed: str | None, as_json: bool, **options: Any) -> None:
     if seed is not None:
         given["seed"] = seed
     try:
-        manifest = create_release(service_context(), ReleaseRequest(name=name, **given))
+        manifest = create_release(
+            service_context(), ReleaseRequest(name=name, workers=None, **given)
+        )
     except GateError as error:
         warn(str(error))
         if as_json:

@@ -1,22 +1,28 @@
 """Writes ATBench's JSON: an array of records, each with its turns and its label."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import IO, Any
 
 from atlabel.formats.writers.conversation import attributed_text
-from atlabel.formats.writers.export_item import Contents, ExportItem, Writing
-from atlabel.formats.writers.json_records import json_records, json_text
+from atlabel.formats.writers.export_item import Contents, ExportItem
+from atlabel.formats.writers.json_records import json_line, json_records, json_text
+from atlabel.formats.writers.writer import Add, Encode, Writer
 from atlabel.model.trajectory import Step, Tool
 
 _ROLES = {"system": "system", "user": "user", "tool": "environment"}
 
 
-@contextmanager
-def write_atbench(file: IO[bytes], contents: Contents) -> Writing:
-    """Write each trajectory as an ATBench record with its final label."""
-    with json_records(file, array=True) as write:
-        yield lambda item: write(_record(item, contents))
+def _encoder(contents: Contents) -> Encode:
+    return lambda item: json_line(_record(item, contents))
+
+
+def _open(file: IO[bytes], contents: Contents) -> AbstractContextManager[Add]:
+    return json_records(file, array=True)
+
+
+ATBENCH = Writer(_encoder, _open)
+"""Writes each trajectory as an ATBench record with its final label."""
 
 
 def _record(item: ExportItem, contents: Contents) -> dict[str, Any]:

@@ -1,24 +1,35 @@
 """Writes ATIF, Harbor's Agent Trajectory Interchange Format."""
 
 from collections.abc import Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import IO, Any
 
 from atlabel.formats.writers.conversation import full_text, function_definition, with_call_ids
-from atlabel.formats.writers.export_item import Contents, ExportItem, Writing
-from atlabel.formats.writers.json_records import json_records
+from atlabel.formats.writers.export_item import Contents, ExportItem
+from atlabel.formats.writers.json_records import json_document, json_line, json_records
+from atlabel.formats.writers.writer import Add, Encode, Writer
 from atlabel.model.trajectory import Step, ToolCall
 from atlabel.model.views.speakers import AUTHORSHIP_FIELDS
 
 _NO_PLACE = {"error", "exit_code", "changes", *AUTHORSHIP_FIELDS}
 
 
-@contextmanager
-def write_atif(file: IO[bytes], contents: Contents) -> Writing:
-    """Write the trajectories into one file, as JSON Lines or as an array."""
-    with json_records(file, array=contents.array and contents.total != 1) as write:
-        yield lambda item: write(atif_document(item, contents))
+def _encoder(contents: Contents) -> Encode:
+    return lambda item: json_line(atif_document(item, contents))
+
+
+def _open(file: IO[bytes], contents: Contents) -> AbstractContextManager[Add]:
+    return json_records(file, array=contents.array and contents.total != 1)
+
+
+ATIF = Writer(_encoder, _open)
+"""Writes the trajectories into one file, as JSON Lines or as an array."""
+
+
+def atif_file_encoder(contents: Contents) -> Encode:
+    """Give a function that returns the name and the bytes of a trajectory's own file."""
+    return lambda item: (f"{item.trajectory.id}.json", json_document(atif_document(item, contents)))
 
 
 def atif_document(item: ExportItem, contents: Contents) -> dict[str, Any]:

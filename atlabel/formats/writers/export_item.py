@@ -1,8 +1,7 @@
 """Defines what every writer is given."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
-from typing import IO, Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
@@ -80,9 +79,3 @@ class Contents(NamedTuple):
         final = None if item.final is None else item.final.model_dump()
         labels = {"final": final, **item.tags_field()}
         return item.trajectory.model_dump(include=known) | labels | self.canary_field()
-
-
-Add = Callable[[ExportItem], None]
-Writing = Iterator[Add]
-Writer = Callable[[IO[bytes], Contents], AbstractContextManager[Add]]
-"""A writer gives a function to call with each item, and completes the file on leaving."""

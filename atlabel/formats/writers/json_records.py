@@ -31,14 +31,14 @@ def json_document(value: object) -> bytes:
 
 
 @contextmanager
-def json_records(file: IO[bytes], *, array: bool) -> Iterator[Callable[[object], None]]:
-    """Yield a function that writes a value as a JSON line, or as the next element of an array."""
+def json_records(file: IO[bytes], *, array: bool) -> Iterator[Callable[[bytes], None]]:
+    """Yield a function that writes what `json_line` gave as a line, or as the next element of an array."""
     before = b"[\n" if array else b""
     after = b"" if array else b"\n"
 
-    def write(value: object) -> None:
+    def write(line: bytes) -> None:
         nonlocal before
-        file.writelines((before, json_line(value), after))
+        file.write(before + line + after)
         before = b",\n" if array else b""
 
     yield write

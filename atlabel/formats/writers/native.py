@@ -3,22 +3,32 @@
 from contextlib import contextmanager
 from typing import IO
 
-from atlabel.formats.writers.export_item import Contents, ExportItem, Writing
-from atlabel.formats.writers.json_records import json_records
+from atlabel.formats.writers.export_item import Contents, ExportItem
+from atlabel.formats.writers.json_records import json_line, json_records
+from atlabel.formats.writers.writer import Encode, Writer, Writing
 
 _MARK = {"atlabel": 1}
 
 
+def _encoder(contents: Contents) -> Encode:
+    canary = contents.canary_field()
+
+    def encode(item: ExportItem) -> bytes:
+        labels = {"final": item.final, "annotations": item.annotations}
+        tags = {"tag_events": item.tag_events} if item.tag_events else {}
+        return json_line({**_MARK, **vars(item.trajectory), **labels, **tags, **canary})
+
+    return encode
+
+
 @contextmanager
-def write_native(file: IO[bytes], contents: Contents) -> Writing:
-    """Write a line for each trajectory, after one for any taxonomies that have to go with them."""
+def _open(file: IO[bytes], contents: Contents) -> Writing:
     with json_records(file, array=False) as write:
         if contents.schemes:
-            write({**_MARK, "taxonomies": contents.schemes, "taxonomy": contents.taxonomy.ref})
+            schemes = {"taxonomies": contents.schemes, "taxonomy": contents.taxonomy.ref}
+            write(json_line(_MARK | schemes))
+        yield write
 
-        def add(item: ExportItem) -> None:
-            labels = {"final": item.final, "annotations": item.annotations}
-            tags = {"tag_events": item.tag_events} if item.tag_events else {}
-            write(_MARK | dict(item.trajectory) | labels | tags | contents.canary_field())
 
-        yield add
+NATIVE = Writer(_encoder, _open)
+"""Writes a line for each trajectory, after one for any taxonomies that have to go with them."""

@@ -1,7 +1,7 @@
 """Writes OpenAI chat: `messages` and `tools` as the Chat Completions API takes them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import IO, Any
 
 from atlabel.formats.writers.conversation import (
@@ -10,23 +10,29 @@ from atlabel.formats.writers.conversation import (
     function_definition,
     with_call_ids,
 )
-from atlabel.formats.writers.export_item import Contents, ExportItem, Writing
-from atlabel.formats.writers.json_records import json_records
+from atlabel.formats.writers.export_item import Contents, ExportItem
+from atlabel.formats.writers.json_records import json_line, json_records
+from atlabel.formats.writers.writer import Add, Encode, Writer
 from atlabel.model.trajectory import Step
 
 
-@contextmanager
-def write_openai_chat(file: IO[bytes], contents: Contents) -> Writing:
-    """Write each trajectory as a conversation, with its final label under `metadata`."""
-    with json_records(file, array=contents.array) as write:
+def _encoder(contents: Contents) -> Encode:
+    return lambda item: json_line(_record(item, contents))
 
-        def add(item: ExportItem) -> None:
-            record: dict[str, Any] = {"messages": list(chat_messages(item.trajectory.steps))}
-            if item.trajectory.tools:
-                record["tools"] = [function_definition(tool) for tool in item.trajectory.tools]
-            write(record | {"metadata": contents.description(item)})
 
-        yield add
+def _open(file: IO[bytes], contents: Contents) -> AbstractContextManager[Add]:
+    return json_records(file, array=contents.array)
+
+
+OPENAI_CHAT = Writer(_encoder, _open)
+"""Writes each trajectory as a conversation, with its final label under `metadata`."""
+
+
+def _record(item: ExportItem, contents: Contents) -> dict[str, Any]:
+    record: dict[str, Any] = {"messages": list(chat_messages(item.trajectory.steps))}
+    if item.trajectory.tools:
+        record["tools"] = [function_definition(tool) for tool in item.trajectory.tools]
+    return record | {"metadata": contents.description(item)}
 
 
 def chat_messages(steps: Sequence[Step]) -> Iterator[dict[str, Any]]:

@@ -6,9 +6,10 @@ from typing import IO, Any
 
 from atlabel.formats.writers.columns import label_columns
 from atlabel.formats.writers.conversation import function_definition
-from atlabel.formats.writers.export_item import Contents, ExportItem, Writing
+from atlabel.formats.writers.export_item import Contents, ExportItem
 from atlabel.formats.writers.json_records import json_text
 from atlabel.formats.writers.openai_chat import chat_messages
+from atlabel.formats.writers.writer import Encode, Writer, Writing
 from atlabel.model.errors import AtlabelError
 
 INSTALL_PARQUET = "Parquet needs an extra: pip install 'atlabel[parquet]'"
@@ -22,15 +23,29 @@ def can_write_parquet() -> bool:
     return find_spec("pyarrow") is not None
 
 
+def _encoder(contents: Contents) -> Encode:
+    columns = label_columns(contents)
+
+    def encode(item: ExportItem) -> tuple[dict[str, Any], int]:
+        """Return a trajectory's row, and roughly its size."""
+        trajectory = item.trajectory
+        bulk = {
+            "messages": list(chat_messages(trajectory.steps)),
+            "tools": json_text([function_definition(tool) for tool in trajectory.tools]),
+            "meta": json_text(trajectory.meta),
+        }
+        return {column.name: column.value(item) for column in columns} | bulk, len(repr(bulk))
+
+    return encode
+
+
 @contextmanager
-def write_parquet(file: IO[bytes], contents: Contents) -> Writing:
-    """Write a row for each trajectory, in row groups of bounded size."""
+def _open(file: IO[bytes], contents: Contents) -> Writing:
     if not can_write_parquet():
         raise AtlabelError(INSTALL_PARQUET)
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    columns = label_columns(contents)
     schema = _schema(contents)
     rows: list[dict[str, Any]] = []
     size = 0
@@ -42,22 +57,21 @@ def write_parquet(file: IO[bytes], contents: Contents) -> Writing:
         rows.clear()
         size = 0
 
-    def add(item: ExportItem) -> None:
+    def add(encoded: tuple[dict[str, Any], int]) -> None:
         nonlocal size
-        trajectory = item.trajectory
-        bulk = {
-            "messages": list(chat_messages(trajectory.steps)),
-            "tools": json_text([function_definition(tool) for tool in trajectory.tools]),
-            "meta": json_text(trajectory.meta),
-        }
-        rows.append({column.name: column.value(item) for column in columns} | bulk)
-        size += len(repr(bulk))
+        row, row_size = encoded
+        rows.append(row)
+        size += row_size
         if size > _GROUP_CHARACTERS or len(rows) == _GROUP_ROWS:
             flush()
 
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
         yield add
         flush()
+
+
+PARQUET = Writer(_encoder, _open)
+"""Writes a row for each trajectory, in row groups of bounded size."""
 
 
 def _schema(contents: Contents) -> Any:

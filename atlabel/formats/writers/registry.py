@@ -2,25 +2,25 @@
 
 from pathlib import Path
 
-from atlabel.formats.writers.atbench import write_atbench
-from atlabel.formats.writers.atif import write_atif
-from atlabel.formats.writers.export_item import Writer
-from atlabel.formats.writers.native import write_native
-from atlabel.formats.writers.openai_chat import write_openai_chat
-from atlabel.formats.writers.parquet import write_parquet
-from atlabel.formats.writers.spreadsheet import write_labels_csv, write_ratings_csv
-from atlabel.formats.writers.workbook import write_workbook
+from atlabel.formats.writers.atbench import ATBENCH
+from atlabel.formats.writers.atif import ATIF
+from atlabel.formats.writers.native import NATIVE
+from atlabel.formats.writers.openai_chat import OPENAI_CHAT
+from atlabel.formats.writers.parquet import PARQUET
+from atlabel.formats.writers.spreadsheet import LABELS_CSV, RATINGS_CSV
+from atlabel.formats.writers.workbook import WORKBOOK
+from atlabel.formats.writers.writer import Writer
 from atlabel.model.errors import AtlabelError, did_you_mean
 
 WRITERS: dict[str, Writer] = {
-    "jsonl": write_native,
-    "atbench": write_atbench,
-    "csv": write_labels_csv,
-    "ratings": write_ratings_csv,
-    "xlsx": write_workbook,
-    "openai": write_openai_chat,
-    "atif": write_atif,
-    "parquet": write_parquet,
+    "jsonl": NATIVE,
+    "atbench": ATBENCH,
+    "csv": LABELS_CSV,
+    "ratings": RATINGS_CSV,
+    "xlsx": WORKBOOK,
+    "openai": OPENAI_CHAT,
+    "atif": ATIF,
+    "parquet": PARQUET,
 }
 COMPRESSIONS = (".gz", ".zst")
 

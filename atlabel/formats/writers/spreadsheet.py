@@ -1,42 +1,52 @@
 """Writes final labels or individual ratings as CSV that is safe to open in a spreadsheet."""
 
 import csv
-from codecs import getwriter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import contextmanager
+from functools import lru_cache
+from io import StringIO
 from typing import IO
 
 from atlabel.formats.ratings.exported_cells import csv_text
 from atlabel.formats.writers.columns import Cell, label_columns, rating_header, rating_rows
-from atlabel.formats.writers.export_item import Contents, ExportItem, Writing
+from atlabel.formats.writers.export_item import Contents
+from atlabel.formats.writers.writer import Encode, Writer, Writing
+
+# Most cells repeat: verdicts, kinds, leaves, and the names of raters and datasets.
+_cached_csv_text = lru_cache(256)(csv_text)
 
 
-@contextmanager
-def write_labels_csv(file: IO[bytes], contents: Contents) -> Writing:
-    """Write one row for each trajectory, with its final label."""
+def csv_lines(rows: Iterable[Iterable[Cell]]) -> bytes:
+    """Return rows as lines of CSV."""
+    text = StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [_cached_csv_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return text.getvalue().encode()
+
+
+def _labels_encoder(contents: Contents) -> Encode:
     columns = label_columns(contents)
-    write = csv_rows(file, [column.name for column in columns])
-    yield lambda item: write(column.value(item) for column in columns)
+    return lambda item: csv_lines([[column.value(item) for column in columns]])
 
 
 @contextmanager
-def write_ratings_csv(file: IO[bytes], contents: Contents) -> Writing:
-    """Write one row for each rating that counts."""
-    write = csv_rows(file, rating_header(contents))
-
-    def add(item: ExportItem) -> None:
-        for row in rating_rows(item, contents):
-            write(row)
-
-    yield add
+def _open_labels(file: IO[bytes], contents: Contents) -> Writing:
+    file.write(csv_lines([[column.name for column in label_columns(contents)]]))
+    yield file.write
 
 
-def csv_rows(file: IO[bytes], header: Iterable[str]) -> Callable[[Iterable[Cell]], None]:
-    """Write the header, and return a function that writes a row."""
-    writer = csv.writer(getwriter("utf-8")(file), lineterminator="\n")
+def _ratings_encoder(contents: Contents) -> Encode:
+    return lambda item: csv_lines(rating_rows(item, contents))
 
-    def write(row: Iterable[Cell]) -> None:
-        writer.writerow([csv_text(cell) if isinstance(cell, str) else cell for cell in row])
 
-    write(header)
-    return write
+@contextmanager
+def _open_ratings(file: IO[bytes], contents: Contents) -> Writing:
+    file.write(csv_lines([rating_header(contents)]))
+    yield file.write
+
+
+LABELS_CSV = Writer(_labels_encoder, _open_labels)
+"""Writes one row for each trajectory, with its final label."""
+RATINGS_CSV = Writer(_ratings_encoder, _open_ratings)
+"""Writes one row for each rating that counts."""

@@ -6,15 +6,31 @@ from typing import IO, Any
 
 from atlabel.formats.ratings.exported_cells import LONGEST_WORKBOOK_CELL, TOO_LONG, workbook_text
 from atlabel.formats.writers.columns import Cell, label_columns, rating_header, rating_rows
-from atlabel.formats.writers.export_item import Contents, ExportItem, Writing
+from atlabel.formats.writers.export_item import Contents, ExportItem
+from atlabel.formats.writers.writer import Encode, Writer, Writing
 from atlabel.model.errors import AtlabelError
 
 _MOST_ROWS = 1_048_575
 
+_Rows = tuple[list[Cell], list[list[Cell]]]
+"""A trajectory's row of the sheet `labels`, and its rows of the sheet `ratings`."""
+
+
+def _encoder(contents: Contents) -> Encode:
+    columns = label_columns(contents)
+
+    def encode(item: ExportItem) -> _Rows:
+        ratings = [
+            [*cells, details if len(str(details)) <= LONGEST_WORKBOOK_CELL else TOO_LONG]
+            for *cells, details in rating_rows(item, contents)
+        ]
+        return [column.value(item) for column in columns], ratings
+
+    return encode
+
 
 @contextmanager
-def write_workbook(file: IO[bytes], contents: Contents) -> Writing:
-    """Write the sheets `labels` and `ratings`, which have the columns of the two CSV formats."""
+def _open(file: IO[bytes], contents: Contents) -> Writing:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -33,13 +49,12 @@ def write_workbook(file: IO[bytes], contents: Contents) -> Writing:
             )
         sheet.append([*map(cell, row)])
 
-    def add(item: ExportItem) -> None:
-        append(labels, (column.value(item) for column in columns))
-        for *cells, details in rating_rows(item, contents):
-            fits = len(str(details)) <= LONGEST_WORKBOOK_CELL
-            append(ratings, [*cells, details if fits else TOO_LONG])
+    def add(encoded: _Rows) -> None:
+        label_row, rows_of_ratings = encoded
+        append(labels, label_row)
+        for row in rows_of_ratings:
+            append(ratings, row)
 
-    columns = label_columns(contents)
     book = Workbook(write_only=True)
     labels = book.create_sheet("labels")
     ratings = book.create_sheet("ratings")
@@ -47,7 +62,7 @@ def write_workbook(file: IO[bytes], contents: Contents) -> Writing:
     rows = {"labels": -1, "ratings": -1}
     labels.freeze_panes = ratings.freeze_panes = "B2"
     try:
-        append(labels, (column.name for column in columns))
+        append(labels, (column.name for column in label_columns(contents)))
         append(ratings, rating_header(contents))
         yield add
     except BaseException:
@@ -55,3 +70,7 @@ def write_workbook(file: IO[bytes], contents: Contents) -> Writing:
             sheet.close()
         raise
     book.save(file)
+
+
+WORKBOOK = Writer(_encoder, _open)
+"""Writes the sheets `labels` and `ratings`, which have the columns of the two CSV formats."""

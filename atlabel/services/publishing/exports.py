@@ -11,7 +11,7 @@ from pydantic import PlainValidator
 
 from atlabel.services.arguments import check_path
 from atlabel.services.context import Context
-from atlabel.services.requests import Kinds, SelectionRequest, Text
+from atlabel.services.requests import Kinds, SelectionRequest, Text, Workers
 
 if TYPE_CHECKING:
     from atlabel.release.export import ExportReport
@@ -26,16 +26,21 @@ def _path_or_stream(value: object) -> object:
 
 
 class ExportRequest(SelectionRequest):
-    """Where to write, in which format, and the kinds of label to try in turn."""
+    """Where to write, in which format, and the kinds of label to try in turn.
+
+    With `workers` set to None, every core is used.
+    """
 
     output: Annotated[str | Path | IO[bytes], PlainValidator(_path_or_stream)]
     format: Text | None = None
     kinds: Kinds = []
     labelled_only: bool = False
+    workers: Workers | None = 1
 
 
 def export_trajectories(context: Context, request: ExportRequest) -> ExportReport:
     """Write the export. A file is written completely or not at all."""
+    from atlabel.ingest.parallel import usable_cores
     from atlabel.release.export import export
 
     logger.info("Exporting to %s.", request.output)
@@ -46,4 +51,5 @@ def export_trajectories(context: Context, request: ExportRequest) -> ExportRepor
         format=request.format,
         kinds=request.kinds,
         labelled_only=request.labelled_only,
+        workers=request.workers or usable_cores(),
     )

@@ -20,6 +20,7 @@ from atlabel.services.requests import (
     Seed,
     SelectionRequest,
     Text,
+    Workers,
 )
 
 if TYPE_CHECKING:
@@ -47,10 +48,11 @@ class RecipeRequest(SelectionRequest):
 
 
 class ReleaseRequest(RecipeRequest):
-    """A release's name and folder, and its recipe."""
+    """A release's name and folder, and its recipe. With `workers` set to None, every core is used."""
 
     name: Text
     output: FilePath | None = None
+    workers: Workers | None = 1
 
     @field_validator("name")
     @classmethod
@@ -78,7 +80,9 @@ def _recipe_of(request: RecipeRequest) -> Recipe:
     from atlabel.release.recipe import Recipe
 
     settings = load_yaml(request.recipe, Recipe).model_dump() if request.recipe else {}
-    settings |= request.model_dump(exclude_unset=True, exclude={"name", "output", "recipe"})
+    settings |= request.model_dump(
+        exclude_unset=True, exclude={"name", "output", "recipe", "workers"}
+    )
     try:
         return Recipe.model_validate(settings)
     except ValidationError as error:
@@ -122,6 +126,7 @@ def try_release_gates(context: Context, request: ReleaseRequest) -> list[str]:
 
 def create_release(context: Context, request: ReleaseRequest) -> dict[str, Any]:
     """Write a release and return its manifest. A failed gate raises `GateError`."""
+    from atlabel.ingest.parallel import usable_cores
     from atlabel.release.creation import write_release
 
     recipe = _recipe_of(request)
@@ -130,7 +135,9 @@ def create_release(context: Context, request: ReleaseRequest) -> dict[str, Any]:
     logger.debug(
         "Its recipe is %s.", recipe.model_dump(exclude_defaults=True, exclude={"canary", "secrets"})
     )
-    return write_release(context.db, request.name, folder, recipe, context.select(recipe.where))
+    selection = context.select(recipe.where)
+    workers = request.workers or usable_cores()
+    return write_release(context.db, request.name, folder, recipe, selection, workers)
 
 
 def verify_release(context: Context, request: VerifyRequest) -> Verified:

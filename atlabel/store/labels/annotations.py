@@ -273,6 +273,21 @@ def current_rows(
     return found
 
 
+def history_rows(db: Database, keys: Iterable[int]) -> dict[int, list[tuple[Row, bool]]]:
+    """Return `history`'s events as rows, by trajectory key, each with whether it is in force."""
+    in_force = "EXISTS (SELECT 1 FROM ordered_slots o WHERE o.key = t.key AND o.seq = a.seq)"
+    rows = db.rows(
+        f"SELECT t.key, {in_force}, {_COLUMNS} FROM trajectories t "
+        "CROSS JOIN annotations a ON a.trajectory = t.id "
+        "WHERE t.key IN (SELECT value FROM json_each(?)) ORDER BY t.key, a.seq",
+        (json.dumps(list(keys)),),
+    )
+    found: dict[int, list[tuple[Row, bool]]] = {}
+    for key, is_in_force, *row in rows:
+        found.setdefault(key, []).append((row, bool(is_in_force)))
+    return found
+
+
 def with_seqs(db: Database, seqs: Sequence[int]) -> Iterator[Annotation]:
     """Return the events with these sequence numbers, in the order given."""
     return map(from_row, columns_at(db, _COLUMNS, seqs))

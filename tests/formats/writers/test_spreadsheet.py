@@ -6,17 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from atlabel.formats.writers.spreadsheet import csv_rows
+from atlabel.formats.writers.spreadsheet import csv_lines
 from tests.making import agent, store, trajectory, user
 
 
 @given(st.lists(st.text('=+-@＝;,"\t\r\n \x1b\x00A('), min_size=2, max_size=2))
 def test_no_cell_starts_a_formula_whichever_separator_a_spreadsheet_assumes(cells):
-    file = io.BytesIO()
-    csv_rows(file, ["a", "b"])(cells)
+    text = csv_lines([["a", "b"], cells]).decode()
 
     for separator in ",;\t":
-        table = list(csv.reader(io.StringIO(file.getvalue().decode()), delimiter=separator))
+        table = list(csv.reader(io.StringIO(text), delimiter=separator))
         assert not [c for row in table for c in row if c.lstrip().startswith(tuple("=+-@＝"))]
 
 
