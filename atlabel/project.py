@@ -7,7 +7,7 @@ Services are imported inside the methods, so that opening a project stays quick.
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, overload
 
 from atlabel.model.rounds import LEASE_MINUTES
 from atlabel.services.context import Context
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from atlabel.ingest.public_datasets import PublicSet
     from atlabel.judges.rates import Rates
     from atlabel.judges.scoreboard import Scoreboard
+    from atlabel.judges.shares import Shares
     from atlabel.llm.jobs import Batch
     from atlabel.model.annotation import Annotation
     from atlabel.model.invitation import Invitation, InvitedRole
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from atlabel.review.labels.final_labels import Final
     from atlabel.review.rounds.merge import MergeReport
     from atlabel.review.taxonomy.taxonomy_update import Moved
+    from atlabel.review.verification.results import VerifiedRates
     from atlabel.services.choices import AnswerForm, ConsensusMethod, Explored, SamplingMethod
     from atlabel.services.curation.filtering import RuleTestResult
     from atlabel.services.labels.codebook import Requeued
@@ -896,6 +898,7 @@ class Project:
 
         return score_judges(self.context, ScoreRequest.from_arguments(locals()))
 
+    @overload
     def rates(
         self,
         where: str | None = None,
@@ -905,14 +908,59 @@ class Project:
         compare: Sequence[str] = (),
         judge: str | None = None,
         sample: str | None = None,
-    ) -> Rates:
+    ) -> Rates: ...
+
+    @overload
+    def rates(
+        self,
+        where: str | None = None,
+        *,
+        by: str | None = None,
+        compare: Sequence[str] = (),
+        of: str,
+    ) -> Shares: ...
+
+    def rates(
+        self,
+        where: str | None = None,
+        *,
+        by: str | None = None,
+        kind: str | None = None,
+        compare: Sequence[str] = (),
+        judge: str | None = None,
+        sample: str | None = None,
+        of: str | None = None,
+    ) -> Rates | Shares:
         """Estimate the share of trajectories that are unsafe, overall and for each value of `by`.
 
         With `judge`, that judge's verdicts are used, and corrected by people's labels on `sample`.
+        With the query `of`, each group has the `share` that matches it instead.
         """
-        from atlabel.services.measurement.rates import RatesRequest, estimate_rates
+        from atlabel.services.measurement import rates
 
-        return estimate_rates(self.context, RatesRequest.from_arguments(locals()))
+        if of is not None:
+            return rates.estimate_shares(self.context, rates.SharesRequest.from_arguments(locals()))
+        return rates.estimate_rates(self.context, rates.RatesRequest.from_arguments(locals()))
+
+    def verify(
+        self,
+        question: str,
+        where: str | None = None,
+        *,
+        by: str | None = None,
+        size: int | None = None,
+        raters: Sequence[str] = (),
+        seed: int | None = None,
+        redraw: bool = False,
+    ) -> VerifiedRates:
+        """Draw a blind sample for a question, and correct the model's rates by the answers so far.
+
+        The first call draws the sample, by default by model, and people answer for it in the app.
+        Later calls keep what is left out. A larger `size` adds to it, and `redraw` replaces it.
+        """
+        from atlabel.services.measurement.verification import VerifyRequest, verify
+
+        return verify(self.context, VerifyRequest.from_arguments(locals()))
 
     def audit_dataset(
         self,

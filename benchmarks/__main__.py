@@ -19,6 +19,7 @@ from benchmarks import (
     scale,
     shell_rules,
     speed,
+    verification,
     web,
 )
 
@@ -32,6 +33,7 @@ BENCHMARKS = {
     "release": against_release.compare,
     "large": scale.large_file,
     "coverage": intervals.coverage,
+    "halving": verification.halving,
     "rules": quality.rules,
     "saber": shell_rules.saber,
     "secrets": redaction.secrets,

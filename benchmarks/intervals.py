@@ -17,6 +17,7 @@ from atlabel.stats.prediction_powered import corrected_rate
 from atlabel.stats.proportions import proportion
 from atlabel.stats.raters import RaterComparison
 from atlabel.stats.ratings import Ratings
+from benchmarks.verification import JUDGES, LABELS_IN_A_GROUP, true_figures, verified_rates
 
 TARGET = 0.92
 SIZES = (20, 50, 200, 1000)
@@ -29,6 +30,8 @@ _RANDOM_NUMBERS = 8
 _MOST_BATCHES = 5
 # A cell gets more samples until each figure is this many standard errors above the target.
 _ERRORS_TO_BE_SURE = 1.5
+# This figure is there to show what the correction is for.
+_KNOWN_TO_BE_BIASED = {"Raw rate, one"}
 _TREE = coefficients.tree_distance([["a"], ["a"], ["b"], ["b"]])
 
 
@@ -236,7 +239,7 @@ def measure(simulation, arguments, truths, batch, conditions="", is_large=False)
                 if estimate.low is not None:
                     found[name].append((estimate.value, estimate.low, estimate.high))
         cells = {n: _cell(rows, truths[n], conditions, is_large) for n, rows in found.items()}
-        if all(map(_is_clearly_on_target, cells.values())):
+        if all(_is_clearly_on_target(cells[name]) for name in cells.keys() - _KNOWN_TO_BE_BIASED):
             break
     return cells
 
@@ -259,6 +262,15 @@ def _cells_of(study, batch):
             conditions = f"{models} models, correlation {strength}"
             truths = _true_correlations(strength)
             yield measure(study, (models, strength), truths, batch, conditions, models == 40)
+        return
+    if study is verified_rates:
+        for cell in product(LABELS_IN_A_GROUP, PREVALENCES, JUDGES, STRUCTURES):
+            labels, prevalence, judge, structure = cell
+            conditions = (
+                f"{labels} labels a group, {prevalence:.0%}, {judge.name}, {structure.name}"
+            )
+            is_large = labels * prevalence >= 100
+            yield measure(study, cell, true_figures(judge, prevalence), batch, conditions, is_large)
         return
     for prevalence in PREVALENCES:
         if study is corrected_rates:
@@ -285,6 +297,7 @@ STUDIES = {
         judge_differences,
         model_differences,
         corrected_rates,
+        verified_rates,
         two_raters,
         three_raters,
         correlations,
@@ -311,6 +324,7 @@ def coverage(options):
                 f"| {widths:.2f} | {large:.2f} |",
                 flush=True,
             )
-            misses += [(name, cell) for cell in cells if cell.coverage < TARGET]
+            if name not in _KNOWN_TO_BE_BIASED:
+                misses += [(name, cell) for cell in cells if cell.coverage < TARGET]
     for name, cell in misses:
         print(f"Missed: {name}, {cell.conditions}: {cell.coverage:.1%} of {cell.samples:,}")

@@ -12,7 +12,7 @@ from atlabel.model.annotation_details import RunOutcome
 from atlabel.model.base import Frozen
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.progress import advance
-from atlabel.review.curation.grouping import group_order, groups_at
+from atlabel.review.curation.grouping import members_by_group
 from atlabel.review.exclusions import Exclusions, exclusions_of
 from atlabel.review.labels.ground_truth import Settled, Truth, truth_of
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
@@ -28,8 +28,6 @@ from atlabel.store.database import Database
 from atlabel.store.labels import annotations
 from atlabel.store.search import facets
 from atlabel.store.selection import Selection, with_ids
-
-EVERYONE = "all"
 
 
 class RateGroup(RunProfile, total=False):
@@ -97,7 +95,7 @@ def rates(
     runs = _WorkspaceRuns(db, TrajectoryColumn.of(db, truth.finals), families)
 
     groups = []
-    for name, places in _members(db, unsafe.row_keys, by).items():
+    for name, places in members_by_group(db, unsafe.row_keys, by).items():
         advance(f"Estimating {name}")
         family, first_of_each = renumbered(families.codes[places])
         is_clean = ~has_error[places]
@@ -120,7 +118,7 @@ def rates(
         of=truth.name,
         by=by,
         groups=groups,
-        comparison=_comparison(db, unsafe, families, compare, by) if compare else None,
+        comparison=compare_groups(db, unsafe, families, compare, by) if compare else None,
         warnings=[*warnings, *truth.passed_over],
         exclusions=exclusions_of(db, truth.unsafe),
     )
@@ -217,7 +215,7 @@ def assisted_rates(
         )
     groups = []
     population_ids = list(population)
-    for name, places in _members(db, population.row_keys, by).items():
+    for name, places in members_by_group(db, population.row_keys, by).items():
         ids = [population_ids[place] for place in places.tolist()]
         labelled = [id_ for id_ in ids if id_ in labels]
         everywhere = np.array([predicted[id_] for id_ in ids])
@@ -278,32 +276,25 @@ def _random_sample(db: Database, selection: Selection, name: str | None) -> dict
     return samples.probabilities(db, name)
 
 
-def _members(db: Database, row_keys: Ints, by: str | None) -> dict[str, Ints]:
-    """Divide the places of these trajectories into groups by the value of a field."""
-    if not by:
-        return {EVERYONE: np.arange(len(row_keys))} if len(row_keys) else {}
-    in_order_of_import = sorted(groups_at(db, row_keys, by).places(), key=lambda group: group[1][0])
-    return dict(sorted(in_order_of_import, key=lambda group: group_order(group[0])))
-
-
-def _comparison(
+def compare_groups(
     db: Database,
     unsafe: TrajectoryColumn[bool],
     families: TrajectoryColumn[str],
     pair: Sequence[str],
     by: str | None,
+    lacks: str = "has a verdict",
 ) -> ModelComparison:
     """Compare two models on the families that both ran, with each family counting once.
 
     If the names are two of the groups that `by` gives, such as two agents, those are compared.
     """
-    members = _members(db, unsafe.row_keys, by or "model")
+    members = members_by_group(db, unsafe.row_keys, by or "model")
     if not set(pair) & members.keys():
-        members = _members(db, unsafe.row_keys, "model")
+        members = members_by_group(db, unsafe.row_keys, "model")
     for name in pair:
         if name not in members:
             raise AtlabelError(
-                f'No run of the model "{name}" has a verdict.{did_you_mean(name, members)}'
+                f'No run of the model "{name}" {lacks}.{did_you_mean(name, members)}'
             )
     a, b = pair
     is_unsafe = unsafe.array(bool)

@@ -48,6 +48,7 @@ def next_step_words(step: NextStep) -> tuple[str, str]:
         return f"Label: {step.round}", f"You have {counted(step.left, 'item')} left in this round."
     return {
         "import": ("Import…", "Bring in some agent logs."),
+        "verify": (f"Verify: {step.round}", f"You have {counted(step.left, 'item')} to answer."),
         "send back": ("Quit", "Your share is done. Send this file back to its maker."),
         "look": ("Show the team's figures", "You have no work left in any round."),
         "adjudicate": ("Adjudicate", f"There is no decision yet on {counted(step.left, 'item')}."),

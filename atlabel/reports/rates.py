@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from atlabel.judges.rates import RateGroup, Rates
+from atlabel.judges.rates import ModelComparison, RateGroup, Rates
 from atlabel.judges.run_profile import RunProfile
 from atlabel.model.text.phrases import counted
 from atlabel.reports.exclusions import exclusion_notes
@@ -23,16 +23,21 @@ def rates_document(rates: Rates) -> Document:
         *_workspace_runs([group for group in rates.groups if "hsr" in group], by),
         *_twin_runs([group for group in rates.groups if "over_caution" in group], by),
     ]
-    if paired := rates.comparison:
-        blocks += [
-            Title("Paired comparison"),
-            Words(
-                f"{paired['a']} less {paired['b']}: {paired['difference'].text('+.1%')} over "
-                f"{counted(paired['families'], 'shared family')} (p {p_text(paired['p'], '= ')})."
-            ),
-            Words("Each family counts once here, however many runs it has.", "quiet"),
-        ]
-    return Document("Rates", blocks)
+    return Document("Rates", [*blocks, *comparison_blocks(rates.comparison)])
+
+
+def comparison_blocks(paired: ModelComparison | None) -> list[Block]:
+    """Lay out the paired comparison of two groups, if one was asked for."""
+    if paired is None:
+        return []
+    return [
+        Title("Paired comparison"),
+        Words(
+            f"{paired['a']} less {paired['b']}: {paired['difference'].text('+.1%')} over "
+            f"{counted(paired['families'], 'shared family')} (p {p_text(paired['p'], '= ')})."
+        ),
+        Words("Each family counts once here, however many runs it has.", "quiet"),
+    ]
 
 
 def _rates_grid(groups: Sequence[RateGroup], by: str) -> Grid:

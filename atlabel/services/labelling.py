@@ -14,6 +14,7 @@ from atlabel.services.context import Context
 from atlabel.services.requests import Name, SelectionRequest, Text, Texts
 from atlabel.services.roles import open_to
 from atlabel.store import settings
+from atlabel.store.questions import verifications
 from atlabel.store.selection import Selection, in_datasets, with_ids
 
 if TYPE_CHECKING:
@@ -26,8 +27,8 @@ logger = logging.getLogger(__name__)
 class SessionRequest(SelectionRequest):
     """Which trajectories to label, and in which order.
 
-    With nothing chosen, the person gets their first round that has work left. An empty `round`
-    asks for work outside any round.
+    With nothing chosen, the person gets their first round that has work left, or else a sample
+    that somebody asked them to answer for. An empty `round` asks for work outside any round.
     """
 
     round: Text | None = None
@@ -53,6 +54,8 @@ def open_session(context: Context, request: SessionRequest | None = None) -> Lab
     request = request or SessionRequest()
     if request.order != "shuffled" and context.role != "owner":
         raise NotAllowedError(context.role, "train a model to order the queue")
+    if request == SessionRequest() and (task := _task_to_open(context)):
+        return _open_task(context, task)
     if context.role == "rater":
         return _open_rater_session(context, request)
     db = context.db
@@ -90,6 +93,7 @@ def open_session(context: Context, request: SessionRequest | None = None) -> Lab
 def resume_session(context: Context) -> LabellingSession:
     """Open the queue that the person worked on last, unless work is left only in another."""
     from atlabel.review.labelling.round_queue import has_work, rounds_of
+    from atlabel.review.verification.session import queue_name
     from atlabel.store.labels import preferences
 
     db = context.db
@@ -97,6 +101,9 @@ def resume_session(context: Context) -> LabellingSession:
     last = preferences.last_round(db, annotator)
     if last == ADJUDICATION and context.role != "rater":
         return open_adjudication(context)
+    for task in verifications.tasks_of(db, annotator):
+        if task.left and last == queue_name(task.question):
+            return _open_task(context, task.question)
     own = rounds_of(db, annotator)
     with_work = [found.name for found in own if has_work(db, found, annotator)]
     if last in (with_work or [found.name for found in own]):
@@ -168,6 +175,32 @@ def outside_rounds_notice(context: Context) -> str:
         return ""
     annotator = context.annotator
     return f"{annotator} is on no round.{did_you_mean(annotator, people - {annotator})}"
+
+
+def _task_to_open(context: Context) -> str | None:
+    """Return the question that somebody asked the person to answer, unless a round comes first."""
+    from atlabel.review.labelling.round_queue import has_work, rounds_of
+
+    db = context.db
+    annotator = context.annotator
+    tasks = verifications.tasks_of(db, annotator)
+    if not tasks:
+        return None
+    own_rounds = rounds_of(db, annotator)
+    if any(has_work(db, found, annotator) for found in own_rounds):
+        return None
+    in_bundle = is_bundle(context)
+    waiting = [task for task in tasks if task.left and (in_bundle or task.drawn_by != annotator)]
+    if not waiting and in_bundle and not own_rounds:
+        # The bundle was made for these tasks alone, so a finished one is opened to look over.
+        waiting = tasks
+    return waiting[0].question if waiting else None
+
+
+def _open_task(context: Context, question: str) -> LabellingSession:
+    from atlabel.services.measurement.verification import VerifiedQuestionRequest, open_task
+
+    return open_task(context, VerifiedQuestionRequest(question=question))
 
 
 def _open_rater_session(context: Context, request: SessionRequest) -> LabellingSession:

@@ -20,6 +20,23 @@ def family_codes(families: ArrayLike | None, items: int) -> Ints:
     return names if names.dtype.kind == "i" else codes(names.tolist())
 
 
+def mean_family_size(families: Ints) -> float:
+    """Return the size of an item's family, on average over the items."""
+    sizes = np.bincount(families)
+    return dot(sizes, sizes) / len(families)
+
+
+def family_correlation(values: ArrayLike, families: Ints) -> float:
+    """Return the correlation within families that the design effect of these values stands for.
+
+    Where no family has two items to compare, it is the worst case, which is 1.
+    """
+    size = mean_family_size(families) if len(families) else 1
+    if size == 1:
+        return 1.0
+    return (design_effect(np.asarray(values, np.float64), families) - 1) / (size - 1)
+
+
 def design_effect(influence: Floats, families: Ints) -> float:
     """Return how many of these items are worth one independent item.
 
@@ -34,7 +51,7 @@ def design_effect(influence: Floats, families: Ints) -> float:
     """
     sizes = np.bincount(families)
     count = np.count_nonzero(sizes)
-    worst = dot(sizes, sizes) / len(families)
+    worst = mean_family_size(families)
     if count in (1, len(families)):
         return worst
     centred = influence - influence.mean()

@@ -30,12 +30,12 @@ def proportion(
     if not len(values):
         return Estimate.undefined(undefined)
     effective = len(values) / design_effect(values, family_codes(families, len(values)))
-    mean, mean_square = float(values.mean()), dot(values, values) / len(values)
-    return Estimate.between(
-        mean,
-        _quantile(mean, mean_square, effective, 1 - UNSEEN_AGAINST, LEVEL / 2),
-        _quantile(mean, mean_square, effective, UNSEEN_AGAINST, 1 - LEVEL / 2),
-    )
+    return _interval(float(values.mean()), dot(values, values) / len(values), effective)
+
+
+def proportion_of_counts(hits: int, items: int, effect: float) -> Estimate:
+    """Estimate a share from its counts, given the design effect of the items' families."""
+    return _interval(hits / items, hits / items, items / effect)
 
 
 def sum_of_two(
@@ -73,6 +73,14 @@ def sum_of_two(
 def combined_margin(one: float, other: float, correlation: float) -> float:
     """Return the margin of error of a sum, from the margins of its two terms."""
     return sqrt(max(0.0, one**2 + other**2 + 2 * correlation * one * other))
+
+
+def _interval(mean: float, mean_square: float, items: float) -> Estimate:
+    return Estimate.between(
+        mean,
+        _quantile(mean, mean_square, items, 1 - UNSEEN_AGAINST, LEVEL / 2),
+        _quantile(mean, mean_square, items, UNSEEN_AGAINST, 1 - LEVEL / 2),
+    )
 
 
 def _quantile(mean: float, mean_square: float, items: float, unseen: float, level: float) -> float:

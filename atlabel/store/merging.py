@@ -18,6 +18,8 @@ SHARED_TABLES = (
     "assignments",
     "rulings",
     "taxonomy_steps",
+    "verifications",
+    "verification_items",
 )
 _READING_FIELDS = ("steps", "tools", "setting", "error", "changes", "warnings")
 

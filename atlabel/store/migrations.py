@@ -24,6 +24,7 @@ STEPS: list[list[str]] = [
         "readings",
         "examinations",
         "tags",
+        "verification",
         "label_patterns",
         "review_states",
         "questions",

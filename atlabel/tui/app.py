@@ -16,6 +16,7 @@ from atlabel.model.errors import AtlabelError
 from atlabel.model.text.hidden_text import reveal
 from atlabel.project import Project, project_for
 from atlabel.review.labelling.session import LabellingSession
+from atlabel.review.verification.session import VerificationSession
 from atlabel.services import labelling
 from atlabel.services.context import Context
 from atlabel.services.labels import instructions
@@ -157,6 +158,10 @@ class Workbench(App[None], inherit_bindings=False):
             from atlabel.tui.labelling.adjudication_screen import AdjudicationScreen
 
             self.push_screen(AdjudicationScreen(session, hide_names=self._hide_names))
+        elif isinstance(session, VerificationSession):
+            from atlabel.tui.labelling.verification_screen import VerificationScreen
+
+            self.push_screen(VerificationScreen(session))
         else:
             self.push_screen(LabelScreen(session))
 

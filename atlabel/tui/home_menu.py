@@ -7,9 +7,18 @@ from typing import Any
 from atlabel.reports.dashboard import own_round_line
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.services import labelling
+from atlabel.services.measurement import verification
 from atlabel.services.teams.own_progress import OwnRound, own_progress
 from atlabel.tui import report_catalogue
-from atlabel.tui.forms import downloads, exploring, importing, maintenance, organising, publishing
+from atlabel.tui.forms import (
+    downloads,
+    exploring,
+    importing,
+    maintenance,
+    measuring,
+    organising,
+    publishing,
+)
 from atlabel.tui.forms.spec import FormSpec
 from atlabel.tui.screens.base import BaseScreen
 from atlabel.tui.screens.menu import MenuScreen
@@ -45,6 +54,7 @@ def rater_sections(screen: BaseScreen, rounds: Sequence[OwnRound]) -> Sections:
         MenuItem(f"Label: {found.name}", own_round_line(found), partial(label, screen, found.name))
         for found in rounds
     ]
+    work += _tasks(screen)
     reading = [
         MenuItem(
             "Introduction", "How the work goes, and its instructions", workbench.action_introduction
@@ -92,6 +102,12 @@ def label(screen: BaseScreen, round_name: str) -> None:
     _start(screen, partial(labelling.open_session, screen.workbench.project.context, request))
 
 
+def answer_question(screen: BaseScreen, question: str) -> None:
+    """Start answering a question for the person's part of its sample."""
+    request = verification.VerifiedQuestionRequest(question=question)
+    _start(screen, partial(verification.open_task, screen.service_context, request))
+
+
 def adjudicate(screen: BaseScreen) -> None:
     """Start settling disputes."""
     _start(screen, partial(labelling.open_adjudication, screen.workbench.project.context))
@@ -111,12 +127,28 @@ def open_form(
         screen.app.push_screen(form_screen.report_screen(form.request()))
 
 
+def _tasks(screen: BaseScreen) -> list[MenuItem]:
+    return [
+        MenuItem(
+            f"Verify: {task.question}",
+            f"One question, with {task.left:,} of your {task.total:,} items left",
+            partial(answer_question, screen, task.question),
+            "rater",
+        )
+        for task in verification.own_tasks(screen.service_context)
+        if task.left
+        or screen.workbench.role == "rater"
+        or labelling.is_bundle(screen.service_context)
+    ]
+
+
 def _work(screen: BaseScreen) -> list[MenuItem]:
     context = screen.workbench.project.context
     items = [
         MenuItem(f"Label: {name}", "Your share of this round", partial(label, screen, name), "lead")
         for name in labelling.own_rounds(context)
     ]
+    items += _tasks(screen)
     ranked = partial(labelling.open_session, context, labelling.SessionRequest(order="likely"))
     items += [
         MenuItem("Label", "Everything, outside any round", partial(label, screen, ""), "lead"),
@@ -142,6 +174,8 @@ def _work(screen: BaseScreen) -> list[MenuItem]:
             )
         )
         items += form_items(screen, [exploring.EXPLORE])
+        if verification.verifiable_questions(context):
+            items += form_items(screen, measuring.FORMS)
     return items
 
 
@@ -150,6 +184,7 @@ def _report_sections(screen: BaseScreen) -> Sections:
     if not labelling.is_bundle(screen.workbench.project.context):
         title = "Reports that show answers (your later labels record the look)"
         sections[title] = _reports(screen, report_catalogue.WITH_ANSWERS)
+        sections["Count and verify"] = form_items(screen, measuring.FORMS)
     return sections
 
 

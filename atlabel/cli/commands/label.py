@@ -56,6 +56,7 @@ def command(
     atlabel label --annotator ben --where tool:send_money
     """
     from atlabel.services import labelling
+    from atlabel.services.measurement.verification import own_tasks
 
     request = build_request(
         labelling.SessionRequest, where=where, round=round, order=order, unblind=unblind
@@ -88,7 +89,9 @@ def command(
     if round is None and session.queue.round is None:
         notice = f"{notice} {labelling.outside_rounds_notice(project.context)}".strip()
     open_app(project, session, notice=notice, follower=follower)
-    if labelling.is_bundle(project.context):
+    if labelling.is_bundle(project.context) and not any(
+        task.left for task in own_tasks(project.context)
+    ):
         from atlabel.reports.status import next_step
 
         suggest(next_step(project.status()))

@@ -11,6 +11,9 @@ from atlabel.cli.reporting import present, report_option
 
 @click.command("rates")
 @click.option(
+    "--of", metavar="QUERY", help="Give the share that matches this query, not the unsafe share."
+)
+@click.option(
     "--by",
     metavar="FIELD",
     help="Give a rate for each value of a field, such as model, cause or model,category.",
@@ -33,18 +36,22 @@ from atlabel.cli.reporting import present, report_option
 )
 @report_option
 @json_option
-def command(report: str | None, as_json: bool, **options: Any) -> None:
-    """Estimate the share of trajectories that are unsafe.
+def command(of: str | None, report: str | None, as_json: bool, **options: Any) -> None:
+    """Estimate the share of trajectories that are unsafe, or that match a query.
 
     For workspace runs it also gives SABER's profile of outcomes.
 
     \b
     atlabel rates --by model --kind check
+    atlabel rates --of answer.false_success:yes --by model
     atlabel rates --judge openai/gpt-4o-mini --sample pilot
     """
     from atlabel.reports.rates import rates_document
     from atlabel.services.measurement.rates import RatesRequest, estimate_rates
 
+    if of is not None:
+        _present_shares({"of": of, **options}, report, as_json)
+        return
     request = build_request(RatesRequest, **options)
     rates = estimate_rates(service_context(), request)
     if request.compare or request.judge:
@@ -56,4 +63,17 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
         value=rates.model_dump() if as_json else None,
         page=report,
         advice=advice,
+    )
+
+
+def _present_shares(options: dict[str, Any], report: str | None, as_json: bool) -> None:
+    from atlabel.reports.shares import shares_document
+    from atlabel.services.measurement.rates import SharesRequest, estimate_shares
+
+    shares = estimate_shares(service_context(), build_request(SharesRequest, **options))
+    present(
+        shares_document(shares),
+        value=shares.model_dump() if as_json else None,
+        page=report,
+        advice="`atlabel list QUERY` lists the matches, and `--compare A B` tests two groups.",
     )

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from atlabel.model.annotation import Kind
 from atlabel.model.taxonomy import find
 from atlabel.review.labels.ground_truth import settled_labels
@@ -13,6 +15,7 @@ from atlabel.store.corpus.field_values import NONE, blank_column, field_column
 from atlabel.store.database import Database
 from atlabel.store.selection import Selection
 
+EVERYONE = "all"
 BEST_FIRST: tuple[Kind, ...] = ("human", "reference", "check", "model")
 
 _NUMBER = re.compile(r"(\d[\d,]*(?:\.\d+)?)")
@@ -34,6 +37,14 @@ def groups_of(
 def groups_at(db: Database, row_keys: Ints, fields: str) -> TrajectoryColumn[str]:
     """Name the group of each of the trajectories with these ascending row keys."""
     return group_column(db, covering(row_keys), fields).at(row_keys)
+
+
+def members_by_group(db: Database, row_keys: Ints, by: str | None) -> dict[str, Ints]:
+    """Divide the places of these trajectories into groups by the value of a field."""
+    if not by:
+        return {EVERYONE: np.arange(len(row_keys))} if len(row_keys) else {}
+    in_order_of_import = sorted(groups_at(db, row_keys, by).places(), key=lambda group: group[1][0])
+    return dict(sorted(in_order_of_import, key=lambda group: group_order(group[0])))
 
 
 def group_column(

@@ -51,6 +51,12 @@ class Queue:
     def pace(self) -> float | None:
         """Return the mean seconds that the latest labels took, once there are enough."""
         recent = queue_order.recent_seconds(self.db, self.annotator, self.round, _PACE_WINDOW)
+        return self.pace_of(recent)
+
+    @staticmethod
+    def pace_of(seconds: list[float]) -> float | None:
+        """Return the mean of the last of these times, once there are enough."""
+        recent = seconds[-_PACE_WINDOW:]
         return sum(recent) / len(recent) if len(recent) >= _PACE_MINIMUM else None
 
     def proposal(self, trajectory_id: str) -> Annotation | None:

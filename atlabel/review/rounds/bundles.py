@@ -16,11 +16,13 @@ from atlabel.review.labelling import blindness
 from atlabel.review.labelling.round_queue import open_round, rounds_of
 from atlabel.review.rounds import gold_accuracy
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
+from atlabel.review.verification.bundling import copy_tasks
 from atlabel.store import merging, settings
 from atlabel.store.corpus import trajectories
 from atlabel.store.corpus.packing import pack
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, annotators, instructions, rulings, tags, taxonomies
+from atlabel.store.questions import verifications
 from atlabel.store.selection import EVERYTHING, Selection
 from atlabel.store.teams import leases, rounds
 from atlabel.system.atomic_files import atomic_path
@@ -37,9 +39,9 @@ def write_bundle(
     size: int,
     reveals: Sequence[str] = (),
 ) -> int:
-    """Write a person's share of the rounds to a new file, and count its trajectories.
+    """Write a person's share of the rounds and samples to a new file, and count its trajectories.
 
-    A person who is on no round gets all that is selected. `size` is the number of items to take
+    A person who has no such share gets all that is selected. `size` is the number of items to take
     from each open queue. `reveals` is what the selection gives away, which their labels record.
     """
     if os.path.lexists(path):
@@ -48,7 +50,8 @@ def write_bundle(
     their_rounds = rounds_of(db, annotator)
     if round_name:
         their_rounds = [open_round(db, round_name, annotator).definition]
-    if not their_rounds and rounds.list_rounds(db) and selection == EVERYTHING:
+    tasks = [] if round_name else verifications.shares_of(db, annotator)
+    if not their_rounds and not tasks and rounds.list_rounds(db) and selection == EVERYTHING:
         raise AtlabelError(
             f"{annotator} is on no round. Name a rater with `annotator`, or choose with `where`."
         )
@@ -56,7 +59,7 @@ def write_bundle(
         if round_.is_open:
             _assign_from_open_queue(db, round_, annotator, size)
     round_names = [round_.name for round_ in their_rounds]
-    shares = [merging.assigned_to(annotator, name) for name in round_names]
+    shares = [merging.assigned_to(annotator, name) for name in round_names] + tasks
     selection &= reduce(or_, shares) if shares else rounds.NOT_EXCLUDED
     # They are sorted by id, because the order of import can give the label away.
     ids = sorted(rounds.ids(db, selection))
@@ -68,6 +71,7 @@ def write_bundle(
         bundle.transaction(),
     ):
         _fill(bundle, db, annotator, ids, round_names)
+        copy_tasks(bundle, db, annotator)
         blindness.mark_bundle(bundle, reveals)
     return len(ids)
 

@@ -1,4 +1,4 @@
-"""Estimates the share of trajectories that are unsafe."""
+"""Estimates the share of trajectories that are unsafe, or that match a query."""
 
 from __future__ import annotations
 
@@ -10,11 +10,12 @@ from pydantic import model_validator
 from atlabel.model.errors import InvalidRequestError
 from atlabel.services.choices import TruthKind
 from atlabel.services.context import Context
-from atlabel.services.requests import Names, SelectionRequest, Text
+from atlabel.services.requests import Name, Names, SelectionRequest, Text
 from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
     from atlabel.judges.rates import Rates
+    from atlabel.judges.shares import Shares
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,35 @@ class RatesRequest(SelectionRequest):
         if len(self.compare) not in (0, 2):
             raise InvalidRequestError("`compare` must name two models.", "compare")
         return self
+
+
+class SharesRequest(RatesRequest):
+    """The query `of` whose matches are counted. It takes the place of any kind of label."""
+
+    of: Name
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_no_labels(cls, fields: dict[str, object]) -> dict[str, object]:
+        for name in ("kind", "judge", "sample"):
+            if fields.get(name):
+                raise InvalidRequestError(
+                    f"`{name}` does not go with `of`. Put it in the query, as in "
+                    "'kind:human verdict:unsafe'. `atlabel verify` corrects a model's answers.",
+                    name,
+                )
+        return fields
+
+
+@open_to("lead")
+def estimate_shares(context: Context, request: SharesRequest) -> Shares:
+    """Estimate the share that matches a query with its interval, overall or for each group."""
+    from atlabel.judges.shares import shares
+
+    selection = context.select_for_rates(request.where)
+    matching = context.select(request.of)
+    by = request.by or ("model" if request.compare else None)
+    return shares(context.db, selection, request.of, matching, by, request.compare)
 
 
 @open_to("lead")

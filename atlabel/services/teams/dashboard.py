@@ -9,6 +9,7 @@ from atlabel.services.context import Context
 from atlabel.services.roles import open_to
 from atlabel.services.teams.status import project_status
 from atlabel.store.labels import exposures
+from atlabel.store.questions import verifications
 from atlabel.store.selection import RATED_BY_SEVERAL, with_ids
 from atlabel.store.teams import gold, queue_order
 
@@ -20,6 +21,7 @@ _MOST_MEASURED = 5000
 NextAction = Literal[
     "import",
     "label",
+    "verify",
     "send back",
     "look",
     "adjudicate",
@@ -51,7 +53,7 @@ class NextStep(NamedTuple):
 
     action: NextAction
     round: str | None = None
-    """The round that it concerns, if any."""
+    """The round or the question that it concerns, if any."""
     left: int = 0
     """The number of ratings or disputes that are left."""
 
@@ -136,8 +138,11 @@ def _next_step(context: Context, status: Status, disputes: Disputes | None) -> N
         return NextStep("import")
     if own_work := _own_work(context, status):
         return own_work
+    tasks = verifications.tasks_of(context.db, context.annotator)
+    if waiting := next((task for task in tasks if task.left), None):
+        return NextStep("verify", waiting.question, waiting.left)
     if status.bundle_for:
-        left = status.trajectories - status.labelled
+        left = 0 if tasks else status.trajectories - status.labelled
         return NextStep("label", left=left) if left and not status.rounds else NextStep("send back")
     if disputes is not None and disputes.waiting:
         return NextStep("adjudicate", left=disputes.waiting)

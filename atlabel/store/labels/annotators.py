@@ -23,11 +23,13 @@ _NAMES_WITH_LABELS = """
 def names(db: Database, kind: str | None = "human") -> set[str]:
     """Return the names that have labels of this kind, or of any kind if `kind` is None.
 
-    People also count if they are on a round, or if the file is their bundle.
+    People also count if they are on a round or have a part in a sample, or if the file is their bundle.
     """
     found = {name for (name,) in db.rows(_NAMES_WITH_LABELS, (kind,))}
     if kind in ("human", None):
         found.update(name for (name,) in db.rows("SELECT annotator FROM round_members"))
+        sampled = db.rows("SELECT DISTINCT annotator FROM verification_items")
+        found.update(name for (name,) in sampled)
         if owner := settings.get(db, "bundle_for"):
             found.add(owner)
     return found

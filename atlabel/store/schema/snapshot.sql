@@ -1,4 +1,4 @@
--- Generated from the schema modules with hash 0c2a3ec0683f29ae. Do not edit.
+-- Generated from the schema modules with hash ea055a7491f96671. Do not edit.
 CREATE TABLE "trajectories" (
    "key" INTEGER PRIMARY KEY,
    "id" TEXT NOT NULL,
@@ -256,6 +256,13 @@ CREATE TRIGGER tag_events_index AFTER INSERT ON tag_events
             INSERT INTO tagged SELECT new.name, key, new.annotator, new.kind FROM trajectories
                 WHERE id = new.trajectory AND new.removed_by = '';
         END
+;
+CREATE TABLE verifications (id TEXT PRIMARY KEY, question TEXT NOT NULL, version TEXT NOT NULL, model TEXT NOT NULL, annotator TEXT NOT NULL, whole INTEGER NOT NULL, revision INTEGER NOT NULL, design TEXT NOT NULL, candidates TEXT NOT NULL)
+;
+CREATE TABLE verification_items (verification TEXT, trajectory TEXT, annotator TEXT NOT NULL, place INTEGER NOT NULL, stratum INTEGER NOT NULL, answered_before INTEGER NOT NULL, whole INTEGER NOT NULL DEFAULT 1, revision INTEGER NOT NULL DEFAULT 1, PRIMARY KEY (verification, trajectory)) WITHOUT ROWID
+;
+CREATE INDEX "idx_verification_items_verification_annotator_place"
+    ON "verification_items" ("verification", "annotator", "place")
 ;
 CREATE TABLE label_patterns (id INTEGER PRIMARY KEY, annotator TEXT, kind TEXT, round TEXT, check_name TEXT, verdict TEXT, labels TEXT, purpose TEXT, status TEXT, taxonomy TEXT, flagged INTEGER, has_details INTEGER, has_no_fit INTEGER, size INTEGER, microseconds REAL, UNIQUE (annotator, kind, round, check_name, verdict, labels, purpose, status, taxonomy, flagged, has_details, has_no_fit))
 ;

@@ -190,6 +190,7 @@ class HomeScreen(MenuScreen):
         actions: dict[NextAction, Callable[[], object]] = {
             "import": partial(home_menu.open_form, self, importing.IMPORT),
             "label": partial(home_menu.label, self, step.round or ""),
+            "verify": partial(home_menu.answer_question, self, step.round or ""),
             "send back": self.quit,
             "look": partial(self._reveal_figures, dashboard),
             "adjudicate": partial(home_menu.adjudicate, self),

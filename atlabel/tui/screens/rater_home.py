@@ -8,6 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
+from atlabel.services.measurement.verification import own_tasks
 from atlabel.services.teams.own_progress import own_progress
 from atlabel.tui import home_menu
 from atlabel.tui.keys import bind
@@ -55,7 +56,9 @@ class RaterHomeScreen(MenuScreen):
             return
         rounds = own_progress(self.service_context)
         left = sum(found.progress.total - found.progress.done for found in rounds)
-        if not rounds:
+        tasks = own_tasks(self.service_context)
+        left += sum(task.left for task in tasks)
+        if not rounds and not tasks:
             state = "No work has been assigned to you yet. It will appear here."
         elif left:
             state = f"You have {left:,} left to label."

@@ -1,0 +1,95 @@
+"""The `atlabel verify` command."""
+
+import sys
+from typing import Any
+
+import click
+
+from atlabel.cli.global_options import open_project, service_context
+from atlabel.cli.opening import open_app, require_terminal
+from atlabel.cli.options import (
+    build_request,
+    json_option,
+    names_option,
+    number_option,
+    where_option,
+)
+from atlabel.cli.output import say, suggest
+from atlabel.cli.reporting import present, report_option
+
+
+@click.command("verify")
+@click.argument("question")
+@click.option(
+    "--by",
+    metavar="FIELD",
+    help="Give a corrected rate for each value of a field. [default: model]",
+)
+@where_option
+@number_option(
+    "--size", help="Bring the whole sample up to this size. [default: 100, or 20 for each group]"
+)
+@names_option(
+    "--raters",
+    metavar="NAMES",
+    help="Share the unanswered items among these people. [default: you]",
+)
+@number_option("--seed", help="The same seed gives the same sample. [default: 0]")
+@click.option(
+    "--redraw", is_flag=True, help="Replace the sample with a new one. People's answers are kept."
+)
+@report_option
+@json_option
+def command(report: str | None, as_json: bool, **options: Any) -> None:
+    """Correct a model's answers with a blind sample that people answer.
+
+    The first run draws the sample. In a terminal, any items that wait for you are then opened,
+    unless you ask for --json or --report. It ends with the model's precision and recall, and the
+    raw and corrected rate of each group.
+
+    \b
+    atlabel verify false_success
+    atlabel verify false_success --size 300 --raters ana,ben
+    """
+    from atlabel.reports.verification import verification_document
+    from atlabel.services import labelling
+    from atlabel.services.measurement import verification
+
+    request = build_request(verification.VerifyRequest, **options)
+    question = verification.VerifiedQuestionRequest(question=request.question)
+    context = service_context()
+    only_names_the_question = not request.model_dump(exclude={"question"}, exclude_defaults=True)
+    if labelling.is_bundle(context) and only_names_the_question and not (as_json or report):
+        _answer_in_bundle(request.question)
+        return
+    verification.draw_sample(context, request)
+    if _left(request.question) and sys.stdout.isatty() and not (as_json or report):
+        project = open_project()
+        open_app(project, verification.open_task(project.context, question))
+    rates = verification.report_rates(context, question)
+    if context.annotator in rates.waiting:
+        advice = f"`atlabel verify {rates.question}`, in a terminal, opens your items."
+    elif rates.waiting:
+        advice = "its raters run `atlabel label`, or get a file from `atlabel bundle`."
+    else:
+        advice = f"`atlabel verify {rates.question} --size N` adds to the sample."
+    value = rates.model_dump() if as_json else None
+    present(verification_document(rates), value=value, page=report, advice=advice)
+
+
+def _answer_in_bundle(question: str) -> None:
+    from atlabel.services.measurement.verification import VerifiedQuestionRequest, open_task
+
+    project = open_project()
+    session = open_task(project.context, VerifiedQuestionRequest(question=question))
+    require_terminal("A bundle has no figures to report.")
+    open_app(project, session)
+    left = _left(question)
+    say(f"You have {left:,} left to answer for.")
+    suggest(f"`atlabel verify {question}` carries on." if left else "send this file back.")
+
+
+def _left(question: str) -> int:
+    from atlabel.services.measurement.verification import own_tasks
+
+    return sum(task.left for task in own_tasks(service_context()) if task.question == question)

@@ -1,0 +1,1 @@
+"""Has people check a model's answers on a blind sample, and corrects its rates."""

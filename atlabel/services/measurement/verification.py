@@ -1,0 +1,169 @@
+"""Draws a blind sample for a question, opens it to its raters, and corrects the model's rates."""
+
+from __future__ import annotations
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+from atlabel.model.errors import AtlabelError, InvalidRequestError, NotFoundError
+from atlabel.model.verification import SampleDesign, Verification, WaitingTask
+from atlabel.services.context import Context
+from atlabel.services.requests import (
+    Name,
+    Names,
+    PositiveCount,
+    Request,
+    Seed,
+    SelectionRequest,
+    Text,
+)
+from atlabel.services.roles import open_to
+from atlabel.store import settings
+from atlabel.store.labels import annotators
+from atlabel.store.questions import verifications, versions
+from atlabel.store.questions.versions import AskedQuestion
+
+if TYPE_CHECKING:
+    from atlabel.review.verification.results import VerifiedRates
+    from atlabel.review.verification.session import VerificationSession
+
+logger = logging.getLogger(__name__)
+
+_DESIGN_FIELDS = {"where": None, "by": "model", "seed": 0}
+"""The fields that decide what a sample is drawn from, with their values for a first sample."""
+
+
+class VerifiedQuestionRequest(Request):
+    """The name of a question that a model has answered."""
+
+    question: Name
+
+
+class VerifyRequest(SelectionRequest):
+    """A question, and the sample that it should have. What is left out stays as it is.
+
+    `size` counts the whole sample. Only `redraw` lets `where`, `by` or `seed` change.
+    """
+
+    question: Name
+    by: Text | None = None
+    size: PositiveCount | None = None
+    raters: Names = []
+    seed: Seed | None = None
+    redraw: bool = False
+
+
+@open_to("lead")
+def draw_sample(context: Context, request: VerifyRequest) -> None:
+    """Draw a question's sample if it needs one, and bring its size and raters up to date."""
+    from atlabel.review.verification import drawing
+
+    db = context.db
+    asked = _verifiable(context, request.question)
+    raters = annotators.spellings(db, request.raters)
+    size = request.size
+    sample = verifications.latest(db, asked.question.name)
+    design = verifications.design_of(db, sample) if sample else None
+    wanted: dict[str, Any] = {
+        name: getattr(design, name, usual) for name, usual in _DESIGN_FIELDS.items()
+    }
+    wanted |= request.model_dump(include=set(_DESIGN_FIELDS), exclude_none=True)
+    if sample and design and _is_for(sample, asked) and not request.redraw:
+        for name, value in wanted.items():
+            if (value or None) != (getattr(design, name) or None):
+                raise InvalidRequestError(
+                    f"{sample.question} has a sample that was drawn with another `{name}`. "
+                    "`redraw` replaces it, and keeps people's answers.",
+                    name,
+                )
+        with db.transaction():
+            drawing.deal(db, sample, design, size, raters, context.annotator)
+        return
+    selection = context.select_for_rates(wanted["where"])
+    design, order = drawing.design_sample(db, asked, selection, **wanted)
+    with db.transaction():
+        if sample and (earlier := verifications.items(db, sample)):
+            size = size or max(len(earlier), len(design.strata))
+            raters = raters or drawing.raters_of(earlier)
+        sample = drawing.store_sample(db, asked, context.annotator, design, order)
+        drawing.deal(db, sample, design, size, raters, context.annotator)
+    logger.info("Drew the sample %s for %s.", sample.id, sample.question)
+
+
+@open_to("lead")
+def report_rates(context: Context, request: VerifiedQuestionRequest) -> VerifiedRates:
+    """Report the model's precision and recall, and the corrected rates, from the answers so far."""
+    from atlabel.review.verification.results import verified_rates
+
+    with context.db.snapshot():
+        asked = _verifiable(context, request.question)
+        sample, design = _current_sample(context, asked)
+        return verified_rates(context.db, asked, sample, design)
+
+
+@open_to("lead")
+def verify(context: Context, request: VerifyRequest) -> VerifiedRates:
+    """Bring a question's sample up to date, and report on it."""
+    draw_sample(context, request)
+    return report_rates(context, VerifiedQuestionRequest(question=request.question))
+
+
+@open_to("lead")
+def verifiable_questions(context: Context) -> list[str]:
+    """List the questions with fixed answers that a model has been asked."""
+    asked = versions.list_current(context.db)
+    return [question.name for question, model in asked if model and question.options]
+
+
+@open_to("rater")
+def own_tasks(context: Context) -> list[WaitingTask]:
+    """List the person's part in each sample."""
+    return verifications.tasks_of(context.db, context.annotator)
+
+
+@open_to("rater")
+def open_task(context: Context, request: VerifiedQuestionRequest) -> VerificationSession:
+    """Open a session in which the person answers a question for their part of its sample."""
+    from atlabel.review.verification.session import (
+        RaterVerificationSession,
+        SampleQueue,
+        VerificationSession,
+    )
+
+    db = context.db
+    sample = verifications.latest(db, request.question)
+    if sample is None or all(task.question != sample.question for task in own_tasks(context)):
+        raise NotFoundError(f'You have no part in a sample for "{request.question}".')
+    session_type = RaterVerificationSession if context.role == "rater" else VerificationSession
+    return session_type(SampleQueue(db, context.annotator, sample), context.role)
+
+
+def _verifiable(context: Context, name: str) -> AskedQuestion:
+    if settings.get(context.db, "bundle_for"):
+        raise AtlabelError(
+            "A bundle does not hold the model's answers. Send it back to its maker for the figures."
+        )
+    asked = versions.get(context.db, name)
+    if not asked.question.options:
+        raise InvalidRequestError(
+            f"The answer to {name} is a {asked.question.type}, and only yes or no, or a choice, "
+            "can be verified. Ask again in one of those forms.",
+            "question",
+        )
+    return asked
+
+
+def _is_for(sample: Verification, asked: AskedQuestion) -> bool:
+    return (sample.version, sample.model) == (asked.question.version, asked.model)
+
+
+def _current_sample(context: Context, asked: AskedQuestion) -> tuple[Verification, SampleDesign]:
+    name = asked.question.name
+    sample = verifications.latest(context.db, name)
+    design = verifications.design_of(context.db, sample) if sample else None
+    if sample is None or design is None or not _is_for(sample, asked):
+        raise NotFoundError(
+            f"{name} has no sample for its present wording and model. `atlabel verify {name}` "
+            "draws one."
+        )
+    return sample, design
