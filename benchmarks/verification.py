@@ -140,18 +140,19 @@ def halving(options):
     from benchmarks.intervals import PREVALENCES, STRUCTURES
 
     random = np.random.default_rng(0)
-    print("| Labels so far | Advice | Trials | Width after, over before: median | 10% to 90% |")
-    print("|---|---|---|---|---|")
-    for labels in (20, 60):
+    print("| Labels so far | Errors | Advice | Trials | Median | 10% to 90% |")
+    print("|---|---|---|---|---|---|")
+    for labels, judges in product((20, 60), (JUDGES[:2], JUDGES[2:3])):
         ratios = {True: [], False: []}
-        for judge, prevalence, structure in product(JUDGES[:3], PREVALENCES, STRUCTURES):
+        for judge, prevalence, structure in product(judges, PREVALENCES, STRUCTURES):
             for _ in range(options.samples // 4):
                 trial = Trial(random, judge, prevalence, structure)
                 has_number, ratio = width_after_the_plan(trial, labels, 1)
                 ratios[has_number].append(ratio)
+        errors = "By family" if judges[0].errs_by_family else "Independent"
         for has_number, found in ratios.items():
             low, median, high = np.quantile(found, [0.1, 0.5, 0.9])
-            advice = "A number" if has_number else "No number; all were labelled"
             print(
-                f"| {labels} | {advice} | {len(found):,} | {median:.2f} | {low:.2f} to {high:.2f} |"
+                f"| {labels} | {errors} | {'A number' if has_number else 'No number'} "
+                f"| {len(found):,} | {median:.2f} | {low:.2f} to {high:.2f} |"
             )

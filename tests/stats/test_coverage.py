@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import intervals
+from benchmarks import intervals, verification
 
 INDEPENDENT, _, CORRELATED, UNEVEN = intervals.STRUCTURES
 
@@ -39,3 +39,13 @@ def test_intervals_on_many_items_are_not_needlessly_wide():
     cells = intervals.measure(simulation, (500, 0.5, INDEPENDENT), truths, 300)
 
     assert all(0.85 < cell.width / cell.spread < 1.15 for cell in cells.values())
+
+
+@pytest.mark.parametrize(("labels", "prevalence", "judge"), [(20, 0.02, 1), (60, 0.1, 2)])
+def test_verified_figures_cover_the_truth_in_correlated_families(labels, prevalence, judge):
+    cell = (labels, prevalence, verification.JUDGES[judge], CORRELATED)
+    truths = verification.true_figures(cell[2], prevalence)
+    cells = intervals.measure(verification.verified_rates, cell, truths, 200)
+
+    del cells["Raw rate, one"]
+    assert min(cell.coverage for cell in cells.values()) >= intervals.TARGET

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -80,7 +81,7 @@ def test_the_order_does_not_follow_the_strata(project, truth):
     project.verify("lied", size=40)
     strata = [item.stratum for item in items(project)]
 
-    assert sum(one != other for one, other in zip(strata, strata[1:], strict=False)) > 15
+    assert sum(one != other for one, other in pairwise(strata)) > 15
 
 
 def test_a_part_finished_sample_says_so_and_has_no_figure_before_it_can(project, truth):
@@ -108,12 +109,9 @@ def test_avoiding_the_hard_items_does_not_narrow_the_interval_around_a_wrong_rat
 
     assert way in " ".join(report.warnings)
     assert report.overall[0]["corrected"].value is None
-    missed = (
-        next(i for i in items(project) if i.stratum == 0),
-        next(i for i in items(project) if i.stratum == 2),
-    )
-    for item in missed:
-        record(project, item.trajectory, "yes", "ana", "human")
+    for stratum in (0, 2):
+        flagged = next(item for item in items(project) if item.stratum == stratum)
+        record(project, flagged.trajectory, "yes", "ana", "human")
     corrected = project.verify("lied").overall[0]["corrected"]
     assert corrected.value == 0.125
     assert corrected.high > 0.33
