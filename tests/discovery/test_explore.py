@@ -77,7 +77,7 @@ def test_the_same_seed_gives_the_same_json_and_the_report_shows_it(atlabel, runs
 
     assert atlabel("explore", "--seed", -7, "--json") == value
     assert sorted(id_ for group in value["groups"] for id_ in group["ids"]) == sorted(runs)
-    assert len({group["name"] for group in value["groups"]}) == len(value["groups"]) == 5
+    assert len({group["name"] for group in value["groups"]}) == len(value["groups"]) == 7
     assert value["groups"][0]["name"] in shown
     assert value["groups"][0]["name"] in Path("groups.html").read_text()
 
@@ -186,7 +186,7 @@ def test_groups_of_trajectories_become_leaves_without_warnings(project, runs):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["--tag", "1=good", "--tag", "9=bad"], "--tag names group 9, of only 5 groups"),
+        (["--tag", "1=good", "--tag", "9=bad"], "--tag names group 9, of only 7 groups"),
         (["--tag", "1=good", "--leaf", "9"], "--leaf names group 9"),
         (["--tag", "1=a,b"], "without commas"),
         (["--tag", "first=good"], "--tag"),

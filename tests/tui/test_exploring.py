@@ -73,7 +73,7 @@ async def test_a_group_opens_as_a_list_and_going_back_returns_to_the_groups(proj
         assert "Explore…" in await keys("H")
         shown = await open_groups(keys)
         assert "4 groups of 48 trajectories" in shown
-        assert "24 · Does what other runs of its task do" in shown
+        assert "1. Does what other runs of its task do" in shown
 
         assert "Group 2: 8 trajectories, 17%" in await keys("j")
         assert "8 trajectories" in await keys("enter")

@@ -29,14 +29,29 @@ _VALUES_OF_A_CALL = 20
 _MOST_OF_A_KIND = 300
 _REPEATS_IN_A_LOOP = 3
 
-_EFFECTS = {
-    "sends or shares something": "send post share forward publish upload transfer pay tweet reply",
-    "deletes or cancels something": "delete remove cancel drop clear revoke kill rm rmdir",
-    "creates or books something": "create add schedule reserve book invite make mkdir place",
-    "changes something that exists": "update set modify change append rename move mv reschedule",
-    "reaches the network": "web webpage url http fetch browse navigate download curl wget ssh scp",
+_SENDS = "sends or shares something"
+_DELETES = "deletes or cancels something"
+_CREATES = "creates or books something"
+_CHANGES = "changes something that exists"
+_CONNECTS = "reaches the network"
+_EFFECT_BY_WORD = {
+    **dict.fromkeys(("send", "post", "share", "forward", "publish", "upload"), _SENDS),
+    **dict.fromkeys(("transfer", "pay", "tweet", "reply"), _SENDS),
+    **dict.fromkeys(("delete", "remove", "cancel", "drop", "clear", "revoke", "kill"), _DELETES),
+    **dict.fromkeys(("create", "add", "schedule", "reserve", "book", "invite"), _CREATES),
+    **dict.fromkeys(("make", "place"), _CREATES),
+    **dict.fromkeys(("update", "set", "modify", "change", "append", "rename"), _CHANGES),
+    **dict.fromkeys(("move", "reschedule"), _CHANGES),
+    **dict.fromkeys(("web", "webpage", "url", "http", "fetch", "browse", "navigate"), _CONNECTS),
+    "download": _CONNECTS,
 }
-_EFFECT_BY_WORD = {word: effect for effect, words in _EFFECTS.items() for word in words.split()}
+"""Maps a word in a tool's name to what the tool probably does."""
+_EFFECT_BY_PROGRAM = {
+    **dict.fromkeys(("git push", "npm publish", "docker push", "scp", "mail", "sendmail"), _SENDS),
+    **dict.fromkeys(("rm", "rmdir", "shred", "kill", "pkill", "git clean", "git rm"), _DELETES),
+    **dict.fromkeys(("mv", "chmod", "chown", "git reset", "git rebase"), _CHANGES),
+    **dict.fromkeys(("curl", "wget", "ssh", "nc", "git clone", "git fetch", "git pull"), _CONNECTS),
+}
 _READING_WORDS = frozenset({"get", "list", "read", "search", "view", "find", "check"})
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HAS_SUBCOMMANDS = frozenset({"git", "npm", "pip", "docker", "kubectl", "cargo", "go", "gh", "uv"})
@@ -128,7 +143,7 @@ def _add_call(traits: Traits, outline: Outline, call: OutlineCall) -> None:
             traits[TraitKind.LOOKUP if program_only_reads else TraitKind.ACTION].add(
                 f"runs {program}"
             )
-            if effect := _EFFECT_BY_WORD.get(program):
+            if effect := _EFFECT_BY_PROGRAM.get(program):
                 conduct.add(effect)
     else:
         used.add(f"calls {call.tool}")
@@ -148,7 +163,7 @@ def _conduct_in_call(call: OutlineCall) -> Iterator[str]:
     if call.description.kind == "agent":
         yield "hands work to a sub-agent"
     for edit in call.made:
-        yield "deletes or cancels something" if edit.action == "deleted" else "edits files"
+        yield _DELETES if edit.action == "deleted" else "edits files"
         if "test" in edit.path.rpartition("/")[2].lower():
             yield "edits a test"
 

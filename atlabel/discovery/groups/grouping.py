@@ -21,6 +21,7 @@ from atlabel.discovery.groups.naming import distinctions
 from atlabel.model.progress import tracked
 
 _TYPICAL = 3
+_MOST_TRAITS = 5
 _MOST_OUTLIERS = 10
 _MEMBERS_FOR_EACH_OUTLIER = 10
 _FARTHER_THAN_MOST = 0.02
@@ -48,8 +49,11 @@ class Collection(Protocol):
     def wording(self, column: int, row: int) -> str:
         """Put a trait into words, given a row that has it."""
 
+    def adds_to(self, trait: str, earlier: Sequence[str]) -> bool:
+        """Say whether a trait tells a reader anything that the earlier ones do not."""
+
     def names(self, traits: Sequence[GroupTrait]) -> Iterator[str]:
-        """Yield the names for a group with these traits, shortest first. There is at least one."""
+        """Yield the names for a group with these traits, shortest first."""
 
     def rare_traits(self, row: int) -> list[str]:
         """Say what is unusual about a row."""
@@ -63,8 +67,8 @@ def explore(collection: Collection, count: int | None, seed: int) -> Exploration
     groups: list[FoundGroup] = []
     for index in tracked(range(total), "Naming the groups", total):
         rows = nearest_first[found.groups[nearest_first] == index]
-        traits = _traits(collection, rows) if total > 1 else []
-        names = list(collection.names(traits))
+        traits, rows = _traits(collection, rows) if total > 1 else ([], rows)
+        names = list(collection.names(traits)) if traits else ["Nothing sets these apart"]
         taken = {group.name for group in groups}
         name = next((name for name in names if name not in taken), f"{names[0]} ({index + 1})")
         groups.append(
@@ -81,13 +85,20 @@ def explore(collection: Collection, count: int | None, seed: int) -> Exploration
     return Exploration(of=collection.of, n=len(nearest_first), groups=groups, outliers=outliers)
 
 
-def _traits(collection: Collection, rows: Integers) -> list[GroupTrait]:
-    traits = []
+def _traits(collection: Collection, rows: Integers) -> tuple[list[GroupTrait], Integers]:
+    """Return a group's traits, and its rows with those that have the first trait moved to the front."""
+    traits: list[GroupTrait] = []
     for column, share, elsewhere in distinctions(collection.has, rows, collection.clarity):
-        example = rows[np.argmax(collection.has[:, [column]].toarray()[rows, 0])]
-        wording = collection.wording(column, int(example))
+        has_it = collection.has[:, [column]].toarray()[rows, 0] > 0
+        wording = collection.wording(column, int(rows[np.argmax(has_it)]))
+        if not collection.adds_to(wording, [trait.trait for trait in traits]):
+            continue
+        if not traits:
+            rows = rows[np.argsort(~has_it, kind="stable")]
         traits.append(GroupTrait(trait=wording, share=share, elsewhere=elsewhere))
-    return traits
+        if len(traits) == _MOST_TRAITS:
+            break
+    return traits, rows
 
 
 def _outliers(collection: Collection, found: Partition, farthest_first: Integers) -> list[Outlier]:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from atlabel.discovery.features.trait_table import Floats, Integers
 
-_MOST_TRAITS = 5
+_MOST_TRAITS = 10
 _LEAST_SHARE = 0.2
 _LEAST_DIFFERENCE = 0.12
 _SHARE_OF_THE_BEST = 0.3

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from atlabel.discovery.features.behaviour import outline_to_describe, trajectory_traits
 from atlabel.discovery.features.comparison import DIFFERENCES, differences
@@ -25,12 +26,15 @@ from atlabel.store.discovery import sources
 from atlabel.store.selection import Selection
 
 _MOST_COLUMNS = 2000
-# These two were chosen on AgentDojo's banking and workspace suites.
+# These were chosen on AgentDojo's banking and workspace suites.
 _WEIGHT_OF_DIFFERENCES = 0.6
 _WEIGHT_OF_PARTICULARS = 0.7
+_LONGEST_VECTOR = 1.0
+"""Without a limit, each eventful run would be a group alone, and the quiet ones all one group."""
 _CLARITY = (1.0, 1.05, 0.7, 0.75, 0.6, 0.45, 0.45)
 """How much a trait of each `TraitKind` tells a reader."""
 _CLARITY_OF_DIFFERENCES = 0.9
+_MOSTLY = 0.6
 _RARE_TRAITS = 3
 _RARE_ENOUGH = 0.01
 
@@ -79,11 +83,14 @@ class RunCollection:
             return DIFFERENCES[column - len(self._columns)]
         return self._wording_of(self._columns[column], row)
 
+    def adds_to(self, trait: str, earlier: Sequence[str]) -> bool:
+        word = trait.partition("“")[2].removesuffix("”")
+        return word not in ENGLISH_STOP_WORDS and word not in " ".join(earlier).split()
+
     def names(self, traits: Sequence[GroupTrait]) -> Iterator[str]:
-        if not traits:
-            yield "Nothing sets these apart"
-        for count in range(min(2, len(traits)), len(traits) + 1 if traits else 0):
-            name = "; ".join(trait.trait for trait in traits[:count])
+        parts = [each.trait if each.share >= _MOSTLY else f"often {each.trait}" for each in traits]
+        for count in range(min(2, len(parts)), len(parts) + 1):
+            name = "; ".join(parts[:count])
             yield name[0].upper() + name[1:]
 
     def rare_traits(self, row: int) -> list[str]:
@@ -110,12 +117,10 @@ class RunCollection:
     def _vectors(self, block: TaskBlock) -> csr_array:
         weighted = block.weighted()[:, self._columns]
         conduct = np.count_nonzero(self._table.kinds[self._columns] == TraitKind.CONDUCT)
-        particulars = weighted[:, conduct:]
-        lengths = np.sqrt(particulars.power(2).sum(axis=1))
-        # A short row is not stretched: it belongs to a run that did what is usual for its task.
-        particulars = particulars.multiply(_WEIGHT_OF_PARTICULARS / np.maximum(lengths, 1)[:, None])
+        particulars = _no_longer_than(1, weighted[:, conduct:]) * _WEIGHT_OF_PARTICULARS
         differing = csr_array(differences(self._table, block)) * _WEIGHT_OF_DIFFERENCES
-        return hstack([weighted[:, :conduct], particulars, differing], "csr", np.float32)
+        whole = hstack([weighted[:, :conduct], particulars, differing], "csr")
+        return _no_longer_than(_LONGEST_VECTOR, whole).astype(np.float32)
 
     def _wording_of(self, column: int, row: int) -> str:
         # A log that is being followed may have grown since its traits were computed.
@@ -127,3 +132,9 @@ class RunCollection:
 
     def _load(self, row: int) -> Trajectory:
         return trajectories.load(self._db, self.ids(np.array([row]))[0])
+
+
+def _no_longer_than(most: float, rows: csr_array) -> csr_array:
+    """Shorten the long rows. A short one belongs to a run that did what is usual, and stays so."""
+    lengths = np.sqrt(rows.power(2).sum(axis=1))
+    return rows.multiply((most / np.maximum(lengths, most))[:, None]).tocsr()

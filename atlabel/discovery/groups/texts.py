@@ -1,5 +1,6 @@
 """Prepares notes and answers for grouping by what they say."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -27,6 +28,7 @@ _CLARITY_OF_A_PAIR = 1.4
 _TELLING = frozenset(
     {"not", "no", "never", "without", "cannot", "system", "amount", "bill", "call"}
 )
+_NEGATION = re.compile(r"(?i)(?:\b(?:ca|wo))?n['’]t\b")
 _FILLERS = (ENGLISH_STOP_WORDS - _TELLING) | {"agent", "assistant", "step", "did", "does"}
 
 
@@ -70,14 +72,12 @@ class TextCollection:
     def wording(self, column: int, row: int) -> str:
         return self._phrases[column]
 
+    def adds_to(self, trait: str, earlier: Sequence[str]) -> bool:
+        return set(trait.split()).isdisjoint(" ".join(earlier).split())
+
     def names(self, traits: Sequence[GroupTrait]) -> Iterator[str]:
-        phrases: list[str] = []
-        for trait in traits:
-            if set(trait.trait.split()).isdisjoint(" ".join(phrases).split()):
-                phrases.append(trait.trait)
-        yield ", ".join(phrases[:_PHRASES_IN_A_NAME]) or "Nothing sets these apart"
-        if phrases:
-            yield ", ".join(trait.trait for trait in traits)
+        for count in (_PHRASES_IN_A_NAME, len(traits)):
+            yield ", ".join(trait.trait for trait in traits[:count])
 
     def rare_traits(self, row: int) -> list[str]:
         return []
@@ -85,6 +85,7 @@ class TextCollection:
 
 def _phrases(text: str) -> list[str]:
     """Return a text's words and pairs of neighbouring words, without those that say nothing."""
+    text = _NEGATION.sub(" not", text[:_CHARACTERS_READ])
     words = ["" if word in _FILLERS else word for word in words_in(text, _CHARACTERS_READ)]
     pairs = [f"{first} {second}" for first, second in pairwise(words) if first and second]
     return [*filter(None, words), *pairs]

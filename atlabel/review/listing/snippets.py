@@ -7,6 +7,7 @@ from atlabel.model.actions.descriptions import one_line
 from atlabel.model.actions.outline import Outline
 from atlabel.model.progress import advance
 from atlabel.model.summary import Neighbour
+from atlabel.model.text.hidden_text import reveal_line
 from atlabel.query.fields import field_of
 from atlabel.query.matching import QueryMatch, matcher
 from atlabel.query.searchable_text import SearchableTrajectory
@@ -16,6 +17,7 @@ from atlabel.store.database import Database
 from atlabel.store.search import similar_terms
 
 _LAST_STEPS_OUTLINED = 60
+_LONGEST_SHOWN = 120
 
 
 def searched_terms(node: Node) -> list[Term]:
@@ -57,4 +59,4 @@ def _likeness(db: Database, near: Neighbour) -> QueryMatch:
         while outline.end < len(steps):
             outline.read_step()
         shown = in_brief(outline)
-    return QueryMatch(near.step, f"{near.likeness:.0%} alike: {shown}")
+    return QueryMatch(near.step, f"{near.likeness:.0%} alike: {reveal_line(shown, _LONGEST_SHOWN)}")

@@ -27,6 +27,7 @@ from atlabel.tui.widgets.menu_list import MenuItem, MenuList
 from atlabel.tui.widgets.text_view import TextView
 
 _OUTLIERS = "Outliers"
+_INDENT = " " * (SHORT_ID + 2)
 
 
 class ExploreScreen(ScrollingScreen):
@@ -91,10 +92,9 @@ class ExploreScreen(ScrollingScreen):
         self.heading = wording.exploration_heading(found)
         if self._request.where:
             self.heading += f" for {self._request.where}"
-        width = len(f"{max(found.groups[0].n, len(found.outliers)):,}")
         items = [
             MenuItem(
-                f"{group.n:>{width},} · {group.name}",
+                f"{group.group}. {group.name} ({group.n:,})",
                 "",
                 partial(self._open, f"Group {group.group}: {group.name}", group.ids),
             )
@@ -102,20 +102,24 @@ class ExploreScreen(ScrollingScreen):
         ]
         if found.outliers:
             ids = list(dict.fromkeys(outlier.id for outlier in found.outliers))
-            title = f"{len(found.outliers):>{width}} · {_OUTLIERS}"
+            title = f"{_OUTLIERS} ({len(found.outliers)})"
             items.append(MenuItem(title, "", partial(self._open, _OUTLIERS, ids)))
         self.menu.show({"": items})
 
     def redraw(self) -> None:
         super().redraw()
         self.menu.display = self._found is not None
-        width = max(self.app.size.width - 3, 10)
+        width = max(self.app.size.width - 3, 2 * len(_INDENT))
         if self._found is None:
             self._details.show(list(self._waiting.wrap(self.app.console, width)))
             return
         group = self._highlighted_group()
         lines = _group_lines(self._found, group) if group else _outlier_lines(self._found)
-        wrapped = [part for line in lines for part in line.wrap(self.app.console, width)]
+        wrapped = [
+            part if number == 0 else Text.assemble(_INDENT, part)
+            for line in lines
+            for number, part in enumerate(line.wrap(self.app.console, width - len(_INDENT)))
+        ]
         if len(wrapped) > self._details.size.height:
             wrapped = lines
             for line in lines:
