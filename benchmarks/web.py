@@ -122,9 +122,8 @@ async def measure(server, address, links, keys, seconds, first_key=None):
     idle = processor_seconds(processes) - busy
     assert not any(client.connection.closed for client in clients), "A session ended early."
 
-    sessions = [each.memory_full_info() for each in processes if each.num_threads() > 1][
-        -len(links) :
-    ]
+    sessions = [each.memory_full_info() for each in processes if not each.children()]
+    assert len(sessions) == len(links)
     everything = sum(each.memory_full_info().pss for each in processes)
     count = sum(map(len, latencies.values()))
     print(f"  first screen in {median(ready for _, ready in opened):.2f} s")

@@ -85,8 +85,8 @@ class BrowserSession:
         throttle = InputThrottle()
         try:
             async for message in browser:
-                if message.type != WSMsgType.TEXT:
-                    continue
+                if message.type == WSMsgType.ERROR:
+                    break
                 await throttle.wait_for_turn(len(message.data))
                 await self._pass_on(BROWSER_MESSAGE.validate_json(message.data), browser, to_app)
         except ValidationError:
