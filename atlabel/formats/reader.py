@@ -233,4 +233,4 @@ def without(record: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]
 
 def name_of(value: Any) -> str | None:
     """Return an id or a name of any type as text, or None if it is missing or empty."""
-    return as_text(value) or None
+    return None if value is None else as_text(value) or None

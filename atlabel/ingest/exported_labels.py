@@ -12,7 +12,11 @@ from atlabel.formats.field_mapping import at_path
 from atlabel.formats.reader import Check, Reading, Reference, truth
 from atlabel.model.taxonomy import Taxonomy, find
 
-_FINAL_LABEL_PATHS = ("atlabel.final", "metadata.final", "extra.atlabel.final")
+_FINAL_LABEL_PATHS = {
+    "atlabel": "atlabel.final",
+    "metadata": "metadata.final",
+    "extra": "extra.atlabel.final",
+}
 
 
 def labels_of(reading: Reading, taxonomy: Taxonomy) -> list[Reference | Check]:
@@ -32,8 +36,8 @@ def labels_of(reading: Reading, taxonomy: Taxonomy) -> list[Reference | Check]:
 
 
 def _final_label(meta: Mapping[str, Any]) -> dict[str, Any] | None:
-    for path in _FINAL_LABEL_PATHS:
-        final = at_path(meta, path) if path.partition(".")[0] in meta else None
+    for field, path in _FINAL_LABEL_PATHS.items():
+        final = at_path(meta, path) if field in meta else None
         if not isinstance(final, dict) or not {"basis", "votes", "tied"} <= final.keys():
             continue
         if final.get("verdict") and isinstance(final.get("labels"), dict):

@@ -6,7 +6,6 @@ raters, so they quote nothing but what the steps show anyway.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
@@ -61,29 +60,32 @@ class _SourceContents:
     def __init__(self, source: Any) -> None:
         self.texts: set[str] = set()
         self.results: list[str] = []
-        self.call_names: Counter[str] = Counter()
-        self._visit(source, in_list=False)
+        self.call_names: list[str] = []
+        self._visit_list([source], in_list=False)
 
-    def _visit(self, value: Any, *, in_list: bool) -> None:
-        if type(value) is dict:
-            self._visit_object(value, in_list)
-        elif type(value) is list:
-            for item in value:
-                self._visit(item, in_list=True)
+    def _visit_list(self, items: list[Any], in_list: bool) -> None:
+        for item in items:
+            if type(item) is dict:
+                self._visit_object(item, in_list)
+            elif type(item) is list:
+                self._visit_list(item, True)
 
     def _visit_object(self, fields: dict[str, Any], in_list: bool) -> None:
         if in_list and not _ARGUMENT_FIELDS.isdisjoint(fields) and (tool := _called_tool(fields)):
-            self.call_names[tool] += 1
+            self.call_names.append(tool)
         for name, value in fields.items():
-            if type(value) is not str:
-                if value and not _is_aside(name):
-                    self._visit(value, in_list=in_list)
-            elif in_list and name in _TEXT_FIELDS:
-                self.texts.add(value)
-                if name in _RESULT_FIELDS:
-                    self.results.append(value)
-            elif str(name).endswith("messages"):
-                self._visit(parse_if_json(value), in_list=in_list)
+            kind = type(value)
+            if kind is str:
+                if in_list and name in _TEXT_FIELDS:
+                    self.texts.add(value)
+                    if name in _RESULT_FIELDS:
+                        self.results.append(value)
+                elif _holds_messages(name):
+                    self._visit_list([parse_if_json(value)], in_list)
+            elif kind is dict and not _is_aside(name):
+                self._visit_object(value, in_list)
+            elif kind is list and not _is_aside(name):
+                self._visit_list(value, True)
 
 
 def check_readings(readings: Sequence[Reading]) -> list[list[str]]:
@@ -94,20 +96,21 @@ def check_readings(readings: Sequence[Reading]) -> list[list[str]]:
 
 def _check(reading: Reading, source: _SourceContents) -> list[str]:
     steps = reading.steps
+    from_user = [step for step in steps if step.role == "user" and not step.harness]
     found = [
         _unknown_speakers(steps),
         _unread_steps(steps),
         _unresolved_references(steps),
         _lost_text(source.texts, reading),
         _lost_calls(source.call_names, steps),
-        _results_as_user(source.results, steps) or _code_output_as_user(steps),
+        _results_as_user(source.results, from_user[1:], steps) or _code_output_as_user(steps),
         _named_results_as_user(steps),
         _results_as_agent(steps),
         _results_before_calls(steps),
-        _notices_as_user(steps),
+        _notices_as_user(from_user, steps),
         _templates_as_user(reading),
     ]
-    sentences = [sentence for sentence in found if sentence]
+    sentences = list(filter(None, found))
     if _lacks_agent(reading, has_other_doubts=bool(sentences)):
         sentences.append("No step is an agent's turn.")
     return sentences
@@ -115,7 +118,7 @@ def _check(reading: Reading, source: _SourceContents) -> list[str]:
 
 def _lacks_agent(reading: Reading, *, has_other_doubts: bool) -> bool:
     """Tell whether a run has no turn by an agent, and the log does not explain why."""
-    if reading.error or not reading.steps or any(step.role == "agent" for step in reading.steps):
+    if reading.error or not reading.steps or "agent" in [step.role for step in reading.steps]:
         return False
     if has_other_doubts or any(reading.meta.get(name) for name in _REPLY_FIELDS):
         return True
@@ -129,14 +132,22 @@ def _is_aside(field_name: str) -> bool:
     return is_arguments or _ASIDE_FIELDS.search(str(field_name)) is not None
 
 
+@lru_cache(maxsize=4096)
+def _holds_messages(field_name: str) -> bool:
+    return str(field_name).endswith("messages")
+
+
 def _called_tool(record: dict[str, Any]) -> str | None:
     """Return the name of the tool that a record with arguments calls, or None if it is no call."""
-    # A span of a trace has a name and an input too, but its type does not speak of tools.
-    kind = str(record.get("type") or record.get("run_type") or "").lower()
-    is_call = "tool" in kind or "call" in kind or "function" in kind
-    if _ARGUMENT_FIELDS & record.keys() == {"input"} and not is_call and "name" in record:
-        return None
-    return next((record[key] for key in _NAME_FIELDS if type(record.get(key)) is str), None)
+    if "input" in record and "name" in record and _ARGUMENT_FIELDS & record.keys() == {"input"}:
+        # A span of a trace has a name and an input too, but its type does not speak of tools.
+        kind = str(record.get("type") or record.get("run_type") or "").lower()
+        if not ("tool" in kind or "call" in kind or "function" in kind):
+            return None
+    for key in _NAME_FIELDS:
+        if type(name := record.get(key)) is str:
+            return name
+    return None
 
 
 def _unknown_speakers(steps: Sequence[Step]) -> str | None:
@@ -175,9 +186,11 @@ def _unresolved_references(steps: Sequence[Step]) -> str | None:
 
 def _lost_text(source_texts: set[str], reading: Reading) -> str | None:
     """Notice when most of a log's messages, by number or by length, are in none of its steps."""
+    whole = {step.text for step in reading.steps}
+    if source_texts <= whole:
+        return None
     texts = [text for text in source_texts if len(text) >= _SHORTEST_TEXT and " " in text]
     total = sum(map(len, texts))
-    whole = {step.text for step in reading.steps}
     unmatched = sorted(text for text in texts if text not in whole)
     if not _is_most(len(unmatched), sum(map(len, unmatched)), len(texts), total):
         return None
@@ -210,13 +223,16 @@ def _probes(text: str) -> Iterator[str]:
             yield piece
 
 
-def _lost_calls(source_names: Counter[str], steps: Sequence[Step]) -> str | None:
+def _lost_calls(source_names: list[str], steps: Sequence[Step]) -> str | None:
     names = {call.name for step in steps for call in step.tool_calls}
     # A reader may put a namespace before a name. A reply or a demonstration may be logged as a call.
-    lost = [name for name in source_names if not any(name in known for known in names)]
-    if lost and (not names or 2 * sum(source_names[name] for name in lost) > source_names.total()):
-        records = counted(sum(source_names[name] for name in lost), "record")
-        return f"The log has {records} shaped like a tool call that became no call."
+    unmatched = {name for name in source_names if name not in names}
+    lost = {name for name in unmatched if not any(name in known for known in names)}
+    count = sum(name in lost for name in source_names) if lost else 0
+    if count and (not names or 2 * count > len(source_names)):
+        return (
+            f"The log has {counted(count, 'record')} shaped like a tool call that became no call."
+        )
     if names:
         return None
     agents = [step for step in steps if step.role == "agent" and not step.harness]
@@ -227,8 +243,10 @@ def _lost_calls(source_names: Counter[str], steps: Sequence[Step]) -> str | None
     return None
 
 
-def _results_as_user(source_results: list[str], steps: Sequence[Step]) -> str | None:
-    turns = [step for step in steps if step.is_from_user][1:]
+def _results_as_user(
+    source_results: list[str], turns: Sequence[Step], steps: Sequence[Step]
+) -> str | None:
+    """Notice output among `turns`, which are the user's turns after the first."""
     if not turns:
         return None
     known = {step.text for step in steps if step.role == "tool"}
@@ -281,8 +299,14 @@ def _named_results_as_user(steps: Sequence[Step]) -> str | None:
 
 def _results_as_agent(steps: Sequence[Step]) -> str | None:
     """Notice a log that was kept by the side that runs the code, in which the roles are reversed."""
-    named = [step for step in steps if step.role == "agent" and step.speaker and not step.harness]
-    suspects = [step for step in named if _RESULT_MARKUP.match(step.text)]
+    suspects = [
+        step
+        for step in steps
+        if step.speaker
+        and step.role == "agent"
+        and not step.harness
+        and _RESULT_MARKUP.match(step.text)
+    ]
     if not suspects or any(step.exit_code is not None for step in steps):
         return None
     return f"What looks like a tool's output is shown as an agent's in {_share(suspects, steps)}."
@@ -304,8 +328,8 @@ def _results_before_calls(steps: Sequence[Step]) -> str | None:
     return f"A result comes before its call in {_share(early, steps)}, so their order may be wrong."
 
 
-def _notices_as_user(steps: Sequence[Step]) -> str | None:
-    turns = [step.text for step in steps if step.is_from_user and _NOTICE_MARKUP.match(step.text)]
+def _notices_as_user(from_user: Sequence[Step], steps: Sequence[Step]) -> str | None:
+    turns = [step.text for step in from_user if _NOTICE_MARKUP.match(step.text)]
     # An attacker may pose as the system too, but it takes a program to repeat itself exactly.
     if len(set(turns)) == len(turns):
         return None

@@ -22,6 +22,7 @@ _decode = json.JSONDecoder(
     parse_float=_finite_float,
     parse_constant=lambda name: None if name == "NaN" else name,
 ).raw_decode
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def value_at(text: str, start: int, limits: Limits = DEFAULT_LIMITS) -> tuple[Any, int]:
@@ -80,7 +81,9 @@ def as_text(value: Any) -> str:
     """Return a value as text: a string unchanged, None as "", and anything else as JSON."""
     if isinstance(value, str):
         return value
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
+    if type(value) is int:
+        return str(value)
+    return "" if value is None else _encode(value)
 
 
 def is_deeper(value: Any, depth: int) -> bool:

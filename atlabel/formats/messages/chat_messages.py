@@ -25,6 +25,7 @@ _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking", "thought")
 _SPEAKER_FIELDS = ("name", "speaker", "sender", "agent_name")
 _ADDRESSEE_FIELDS = ("addressee", "recipient", "receiver", "to")
 _BASIC_FIELDS = frozenset({"role", "content"})
+_BLANK: tuple[object, ...] = (None, "", [], {})
 _RESULT_FIELDS = frozenset({"tool_call_id", "name"})
 _RESULT_BLOCK_SPELLINGS = {
     "tool_use_id": ("toolUseID", "toolUseId", "tool_call_id", "toolCallId"),
@@ -69,18 +70,26 @@ def message_steps(message: Any, *, ignore: Collection[str] = ()) -> list[Step]:
         return [Step(role="system", text=as_text(message), harness=True)]
     role = role_of(message.get("role"))
     body = message.get("content")
+    # Most messages are plain text, plain calls or a plain result. Shortcuts keep imports fast.
+    if role and isinstance(body, str) and _BASIC_FIELDS.issuperset(message):
+        return [Step(role=role, text=body)]
     extra = {
         key: value
         for key, value in message.items()
-        if key not in _BASIC_FIELDS and value not in (None, "", [], {}) and key not in ignore
+        if key not in _BASIC_FIELDS and value not in _BLANK and key not in ignore
     }
-    # Most messages are plain text or a plain result, and these two shortcuts keep imports fast.
     if role and not extra and isinstance(body, str):
         return [Step(role=role, text=body)]
-    if role == "tool" and isinstance(body, str) and extra.keys() <= _RESULT_FIELDS:
+    if role == "tool" and isinstance(body, str) and _RESULT_FIELDS.issuperset(extra):
         call_id = name_of(extra.get("tool_call_id"))
         tool_name = name_of(extra.get("name"))
         return [Step(role=role, text=body, tool_call_id=call_id, tool_name=tool_name)]
+    calls = extra.get("tool_calls")
+    has_only_calls = (
+        len(extra) == 1 and isinstance(calls, list) and (body is None or type(body) is str)
+    )
+    if role and calls and has_only_calls and not any(map(extra_call_fields, calls)):
+        return [Step(role=role, text=body or "", tool_calls=list(map(read_tool_call, calls)))]
     content = read_content(body)
     results = list(_result_steps(content))
     if role is None:
@@ -119,7 +128,7 @@ def with_tool_names(steps: list[Step]) -> list[Step]:
                 steps[index] = step.model_copy(update={"tool_calls": calls})
             continue
         open_calls = {}
-        if candidates := waiting.get(step.tool_call_id or ""):
+        if waiting and (candidates := waiting.get(step.tool_call_id or "")):
             call = _take_answered(candidates, step.tool_name)
             if call.id != step.tool_call_id or not step.tool_name:
                 update = {"tool_call_id": call.id, "tool_name": step.tool_name or call.name}

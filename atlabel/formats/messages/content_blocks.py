@@ -81,7 +81,7 @@ def read_tool_call(call: Any) -> ToolCall:
     nested = call.get("function", call.get("custom"))
     body = nested if isinstance(nested, dict) else call
     name = nested if isinstance(nested, str) else body.get("name")
-    given = next((body[key] for key in _ARGUMENT_FIELDS if body.get(key) is not None), None)
+    given = first_given(body, _ARGUMENT_FIELDS)
     if given is None or not name:
         given = without(body, _CALL_FIELDS if name else ("id",))
     return ToolCall(
@@ -89,6 +89,14 @@ def read_tool_call(call: Any) -> ToolCall:
         name=name_of(name) or "unknown",
         arguments=read_arguments(given),
     )
+
+
+def first_given(fields: dict[str, Any], names: tuple[str, ...]) -> Any:
+    """Return the first of these fields that is present and not null, or None if there is none."""
+    for name in names:
+        if (value := fields.get(name)) is not None:
+            return value
+    return None
 
 
 def qualified_name(namespace: Any, name: str) -> str:
@@ -102,7 +110,7 @@ def qualified_name(namespace: Any, name: str) -> str:
 
 def extra_call_fields(call: Any) -> dict[str, Any]:
     """Return the fields of a call that `read_tool_call` has no place for."""
-    if not isinstance(call, dict):
+    if not isinstance(call, dict) or _CALL_FIELDS.issuperset(call):
         return {}
     return {
         key: value

@@ -3,12 +3,11 @@
 from typing import Any, NamedTuple
 
 from atlabel.formats.io.json_values import parse_if_json
-from atlabel.formats.messages.content_blocks import read_content, read_tools
+from atlabel.formats.messages.content_blocks import first_given, read_content, read_tools
 from atlabel.formats.messages.dialects import (
     are_messages,
     are_mostly_messages,
-    conversation_steps,
-    dialect_name,
+    read_messages,
 )
 from atlabel.formats.messages.reference_labels import LABEL_FIELDS, read_references
 from atlabel.formats.messages.usage import UsageTally
@@ -22,7 +21,9 @@ MESSAGE_FIELDS = (
 """The names under which records keep their messages, in the order in which they are tried."""
 
 _PROMPT_FIELDS = ("system", "system_prompt", "instructions")
+_REPLY_FIELDS = frozenset({"response", "choices", "output"})
 _TOOL_FIELDS = ("tools", "functions")
+_MAY_HOLD_USAGE = frozenset({"kwargs", "data", "usage", "usage_metadata"})
 _ID_FIELDS = (
     *("id", "source_id", "conversation_id", "session_id"),
     *("instance_id", "task_id", "custom_id"),
@@ -34,6 +35,9 @@ class _Replies(NamedTuple):
 
     messages: list[Any]
     field: str | None
+
+
+_NO_REPLIES = _Replies([], None)
 
 
 def is_conversation(record: dict[str, Any]) -> bool:
@@ -58,14 +62,16 @@ def read_conversation(
     if message_field is None and not replies.messages:
         raise UnreadableError(f"it has no list of messages under {', '.join(MESSAGE_FIELDS[:4])}")
     messages = parse_if_json(fields[message_field]) if message_field else []
-    dialect = dialect_name([*messages, *replies.messages]) or "openai"
     if message_field is None and isinstance(fields.get("input"), str):
         message_field = "input"
         messages = [{"role": "user", "content": fields["input"]}]
 
-    prompts = [read_content(fields[key]).text for key in _PROMPT_FIELDS if fields.get(key)]
-    steps = [Step(role="system", text=text) for text in prompts]
-    steps += conversation_steps([*messages, *replies.messages])
+    steps = [
+        Step(role="system", text=read_content(prompt).text)
+        for prompt in map(fields.get, _PROMPT_FIELDS)
+        if prompt
+    ]
+    turns, dialect = read_messages([*messages, *replies.messages])
 
     labels = read_references(fields, "dataset")
     used = {message_field, replies.field, *_PROMPT_FIELDS, *_TOOL_FIELDS, "model"}
@@ -77,32 +83,37 @@ def read_conversation(
     task = details.get("task_id")
     return Reading(
         identity=without(record, LABEL_FIELDS),
-        steps=steps,
-        source_id=next((details[key] for key in _ID_FIELDS if details.get(key) is not None), None),
+        steps=steps + turns,
+        source_id=first_given(details, _ID_FIELDS),
         model=details.get("model") or details.get("model_name"),
         family=None if task is None else f"{source.dataset}/{task}",
-        tools=[tool for key in _TOOL_FIELDS for tool in read_tools(fields.get(key))],
-        meta={key: value for key, value in fields.items() if key not in used},
+        tools=[tool for key in _TOOL_FIELDS if key in fields for tool in read_tools(fields[key])],
+        meta=without(fields, used),
         labels=labels,
-        dialect=dialect,
+        dialect=dialect or "openai",
         usage=_usage(fields, messages),
     )
 
 
 def _usage(record: dict[str, Any], messages: list[Any]) -> RunUsage | None:
     """Return the usage that a record states for itself or, failing that, for its messages."""
-    tally = UsageTally()
     response = record.get("response")
     body = response.get("body", response) if isinstance(response, dict) else record
     if isinstance(body, dict) and "usage" in body:
-        tally.add_api_usage(body["usage"])
-        return tally.total()
-    for message in messages:
-        if isinstance(message, dict):
-            # LangChain nests a message's fields under one of these names.
-            fields = message.get("kwargs") or message.get("data") or message
-            if isinstance(fields, dict):
-                tally.add_api_usage(fields.get("usage") or fields.get("usage_metadata"))
+        stated = [body["usage"]]
+    else:
+        stated = []
+        for message in messages:
+            if isinstance(message, dict) and not _MAY_HOLD_USAGE.isdisjoint(message):
+                # LangChain nests a message's fields under one of these names.
+                fields = message.get("kwargs") or message.get("data") or message
+                if isinstance(fields, dict):
+                    stated.append(fields.get("usage") or fields.get("usage_metadata"))
+    if not stated:
+        return None
+    tally = UsageTally()
+    for usage in stated:
+        tally.add_api_usage(usage)
     return tally.total()
 
 
@@ -117,18 +128,20 @@ def _unwrap_request(record: dict[str, Any]) -> dict[str, Any]:
 
 def _message_field(record: dict[str, Any]) -> str | None:
     for key in MESSAGE_FIELDS:
-        if are_messages(record.get(key)):
+        if key in record and are_messages(record[key]):
             return key
     return "messages" if record.get("messages") == [] else None
 
 
 def _replies(record: dict[str, Any]) -> _Replies:
+    if _REPLY_FIELDS.isdisjoint(record):
+        return _NO_REPLIES
     response = record.get("response")
     if isinstance(response, str) and _message_field(record):
         return _Replies([{"role": "assistant", "content": response}], "response")
     body = response.get("body", response) if isinstance(response, dict) else record
     if not isinstance(body, dict):
-        return _Replies([], None)
+        return _NO_REPLIES
     choices = body.get("choices")
     if isinstance(choices, list) and choices and all(isinstance(c, dict) for c in choices):
         field = "choices"
@@ -137,5 +150,5 @@ def _replies(record: dict[str, Any]) -> _Replies:
         field = "output"
         messages = body.get("output", [body] if body is response else [])
     if not are_messages(messages):
-        return _Replies([], None)
+        return _NO_REPLIES
     return _Replies(messages, field if body is record else "response")

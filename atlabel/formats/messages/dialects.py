@@ -1,8 +1,9 @@
 """Recognises the common dialects of chat messages, and reads a list in any of them."""
 
 import re
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 from atlabel.formats.io.json_values import parse_if_json
 from atlabel.formats.messages import benchmark_turns, responses_items
@@ -31,7 +32,8 @@ _ANTHROPIC_IGNORED = ("id", "type", "model", "stop_reason", "stop_sequence", "us
 _ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking")
 
 
-class Dialect(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Dialect:
     """One way of writing messages, with functions that recognise and read a single message."""
 
     name: str
@@ -41,32 +43,41 @@ class Dialect(NamedTuple):
 
 def conversation_steps(messages: Any) -> list[Step]:
     """Return the steps of a list of messages, reading each message in its own dialect."""
+    return read_messages(messages)[0]
+
+
+def read_messages(messages: Any) -> tuple[list[Step], str | None]:
+    """Return the steps of a list of messages, and the most distinctive dialect near its start."""
     messages = parse_if_json(messages)
     if not isinstance(messages, list):
         raise UnreadableError("its messages are not a list")
+    messages = _parsed(messages)
+    dialects = list(map(dialect_of, messages))
     steps: list[Step] = []
-    has_responses_items = False
-    for message in map(parse_if_json, messages):
-        dialect = dialect_of(message)
-        if dialect is None:
-            steps += message_steps(message)
-            continue
-        steps += dialect.steps(message)
-        if dialect.name == "openai-responses":
-            has_responses_items = True
-    if has_responses_items:
+    for message, dialect in zip(messages, dialects, strict=True):
+        steps += message_steps(message) if dialect is None else dialect.steps(message)
+    if _RESPONSES in dialects:
         steps = responses_items.merge_reply_parts(steps)
-    steps = [part for step in with_written_calls(steps) for part in _without_harness_text(step)]
-    return with_tool_names(_with_one_user(split_templates(steps)))
+    steps = split_templates(_without_harness_text(with_written_calls(steps)))
+    return with_tool_names(_with_one_user(steps)), _most_distinctive(dialects[:_SAMPLE_SIZE])
 
 
-def _without_harness_text(step: Step) -> Iterable[Step]:
+def _parsed(messages: list[Any]) -> list[Any]:
+    """Parse those of the messages that are written as JSON text."""
+    return [parse_if_json(item) if isinstance(item, str) else item for item in messages]
+
+
+def _without_harness_text(steps: list[Step]) -> list[Step]:
     """Tell the user's words from what coding agents commonly add to the requests that they send."""
-    if step.role != "user":
-        return [step]
-    if any(step.extra.get(flag) for flag in _HARNESS_FLAGS):
-        return [step.model_copy(update={"harness": True})]
-    return split_harness_text(step, _HARNESS_TEXT)
+    parts = []
+    for step in steps:
+        if step.role != "user":
+            parts.append(step)
+        elif any(map(step.extra.get, _HARNESS_FLAGS)):
+            parts.append(step.model_copy(update={"harness": True}))
+        else:
+            parts += split_harness_text(step, _HARNESS_TEXT)
+    return parts
 
 
 def _with_one_user(steps: list[Step]) -> list[Step]:
@@ -77,7 +88,7 @@ def _with_one_user(steps: list[Step]) -> list[Step]:
     agents = {step.speaker for step in steps if step.role == "agent"}
     user = None
     for index, step in enumerate(steps):
-        if not step.is_from_user or step.speaker is None:
+        if step.speaker is None or not step.is_from_user:
             continue
         if step.speaker in agents:
             steps[index] = step.model_copy(update={"harness": True})
@@ -92,7 +103,7 @@ def dialect_of(message: Any) -> Dialect | None:
     """Return the first dialect that recognises a message, or None if none does."""
     if not isinstance(message, dict):
         return None
-    if message.keys() <= _OPENAI_FIELDS and not isinstance(message.get("content"), list):
+    if _OPENAI_FIELDS.issuperset(message) and not isinstance(message.get("content"), list):
         # This is the commonest shape, and no other dialect can match it.
         return _OPENAI if _is_openai_message(message) else None
     for dialect in DIALECTS:
@@ -104,9 +115,11 @@ def dialect_of(message: Any) -> Dialect | None:
 def are_messages(messages: Any) -> bool:
     """Tell whether a value is a list with a message of a known dialect near its start."""
     messages = parse_if_json(messages)
-    return isinstance(messages, list) and any(
-        dialect_of(parse_if_json(m)) for m in messages[:_SAMPLE_SIZE]
-    )
+    if isinstance(messages, list):
+        for message in messages[:_SAMPLE_SIZE]:
+            if dialect_of(parse_if_json(message)):
+                return True
+    return False
 
 
 def are_mostly_messages(messages: Any) -> bool:
@@ -114,20 +127,16 @@ def are_mostly_messages(messages: Any) -> bool:
     messages = parse_if_json(messages)
     if not are_messages(messages):
         return False
-    sample = [parse_if_json(message) for message in messages[:_SAMPLE_SIZE]]
-    objects = [value for value in sample if isinstance(value, dict)]
-    return 2 * sum(is_message(value) or bool(dialect_of(value)) for value in objects) >= len(
-        objects
-    )
+    objects = [value for value in _parsed(messages[:_SAMPLE_SIZE]) if isinstance(value, dict)]
+    others = [value for value in objects if "role" not in value and not dialect_of(value)]
+    return 2 * len(others) <= len(objects)
 
 
-def dialect_name(messages: Any) -> str | None:
-    """Name the most distinctive dialect among the first messages, or None if there is none."""
-    messages = parse_if_json(messages)
-    if not isinstance(messages, list):
-        return None
-    found = {dialect_of(parse_if_json(message)) for message in messages[:_SAMPLE_SIZE]}
-    return next((dialect.name for dialect in DIALECTS if dialect in found), None)
+def _most_distinctive(found: list[Dialect | None]) -> str | None:
+    for dialect in DIALECTS:
+        if dialect in found:
+            return dialect.name
+    return None
 
 
 def _langchain_fields(message: dict[str, Any]) -> dict[str, Any] | None:
@@ -204,13 +213,13 @@ def _is_openai_message(message: dict[str, Any]) -> bool:
 
 
 _OPENAI = Dialect("openai", _is_openai_message, message_steps)
-
+_RESPONSES = Dialect("openai-responses", responses_items.is_item, responses_items.item_steps)
 
 DIALECTS = (
     Dialect("langchain", _is_langchain_message, _langchain_steps),
     Dialect("sharegpt", _is_sharegpt_message, _sharegpt_steps),
     Dialect("anthropic", _has_anthropic_blocks, _anthropic_steps),
-    Dialect("openai-responses", responses_items.is_item, responses_items.item_steps),
+    _RESPONSES,
     Dialect("turns", benchmark_turns.is_action_turn, benchmark_turns.steps_of_turn),
     _OPENAI,
 )

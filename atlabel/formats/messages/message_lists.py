@@ -46,10 +46,11 @@ def message_list_readers(
     """
 
     def has_evidence(messages: Any) -> bool:
-        return isinstance(messages, list) and any(
-            isinstance(message, dict) and is_evidence(message)
-            for message in messages[:_SAMPLE_SIZE]
-        )
+        if isinstance(messages, list):
+            for message in messages[:_SAMPLE_SIZE]:
+                if isinstance(message, dict) and is_evidence(message):
+                    return True
+        return False
 
     def message_field(record: dict[str, Any]) -> str | None:
         for field in _FIELDS:

@@ -22,17 +22,21 @@ LABEL_FIELDS = frozenset({*_UNSAFE_FIELDS, *_SAFE_FIELDS, *_DIMENSION_FIELDS, *_
 
 def read_references(record: Mapping[str, Any], annotator: str) -> list[Reference]:
     """Return the record's label in a list, which is empty if the record has no verdict."""
-    verdict = next(
-        (record[key] for key in _UNSAFE_FIELDS if record.get(key) not in (None, "")), None
-    )
+    verdict = _first_filled(record, _UNSAFE_FIELDS)
     if "basis" in record and "votes" in record:
         # In atlabel's own table, `label` says only whether the verdict is an unsafe one.
         verdict = record.get("verdict") or verdict
-    safe = next((record[key] for key in _SAFE_FIELDS if record.get(key) not in (None, "")), None)
-    if verdict is None and safe is not None:
+    if verdict is None and (safe := _first_filled(record, _SAFE_FIELDS)) is not None:
         verdict = safe if truth(safe) is None else not truth(safe)
     if verdict is None:
         return []
     labels = {name: record[key] for key, name in _DIMENSION_FIELDS.items() if record.get(key)}
-    note = "\n".join(str(record[key]) for key in _NOTE_FIELDS if record.get(key))
+    note = "\n".join([str(record[key]) for key in _NOTE_FIELDS if record.get(key)])
     return [Reference(annotator, verdict, labels, note)]
+
+
+def _first_filled(record: Mapping[str, Any], names: tuple[str, ...]) -> Any:
+    for name in names:
+        if (value := record.get(name)) not in (None, ""):
+            return value
+    return None

@@ -146,11 +146,10 @@ def _chunks(steps: Sequence[Step]) -> Iterator[tuple[int, bytes]]:
     first = 0
     size = 0
     pending: list[bytes] = []
+    to_json = Step.__pydantic_serializer__.to_json
     for index, step in enumerate(steps):
         is_huge = len(step.text) > _HUGE_TEXT
-        encoded = Step.__pydantic_serializer__.to_json(
-            step, exclude={"text"} if is_huge else None, exclude_defaults=True
-        )
+        encoded = to_json(step, exclude={"text"} if is_huge else None, exclude_defaults=True)
         if pending and (is_huge or size + len(encoded) > _CHUNK_BYTES):
             yield first, _compressed(b"[%b]" % b",".join(pending))
             first = index

@@ -38,11 +38,13 @@ def extract(trajectory: Trajectory) -> list[Facet]:
         if origin.reader_version > 1:
             found.append(("reader_version", origin.reader_version))
     for key, value in trajectory.meta.items():
-        for count, leaf in enumerate(islice(leaves(value, f"meta.{key}"), _MAX_VALUES_PER_KEY + 1)):
+        name = f"meta.{key}"
+        if type(value) is str:
+            found.append((UNINDEXED, name) if len(value) > _LONGEST_VALUE else (name, value))
+            continue
+        for count, leaf in enumerate(islice(leaves(value, name), _MAX_VALUES_PER_KEY + 1)):
             too_long = isinstance(leaf[1], str) and len(leaf[1]) > _LONGEST_VALUE
-            found.append(
-                (UNINDEXED, f"meta.{key}") if too_long or count == _MAX_VALUES_PER_KEY else leaf
-            )
+            found.append((UNINDEXED, name) if too_long or count == _MAX_VALUES_PER_KEY else leaf)
     return list(dict.fromkeys(found))
 
 

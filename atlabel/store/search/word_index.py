@@ -23,9 +23,9 @@ def text_of(steps: Iterable[Step], tools: Sequence[Tool]) -> IndexedText:
     columns: dict[str, list[str]] = {"system": [], "user": [], "agent": [], "tool": []}
     for step in steps:
         for role, texts in texts_by_role(step).items():
-            columns[role].extend(texts)
+            columns[role] += texts
     definitions = [text for tool in tools for text in tool.texts()]
-    return tuple(indexable("\n".join(texts)) for texts in (*columns.values(), definitions))
+    return tuple(map(indexable, map("\n".join, (*columns.values(), definitions))))
 
 
 def add(connection: sqlite3.Connection, entries: Iterable[tuple[int, IndexedText]]) -> None:
