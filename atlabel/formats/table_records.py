@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from atlabel.formats.io.json_values import make_storable, parse_if_json
-from atlabel.formats.io.tables import read_table
+from atlabel.formats.io.tables import stream_table
 from atlabel.formats.messages.conversation_records import MESSAGE_FIELDS
 from atlabel.formats.messages.text_actions import python_value
-from atlabel.formats.reader import Record, Source, UnreadableError
+from atlabel.formats.reader import Fault, Record, Source, UnreadableError
 from atlabel.model.errors import AtlabelError
 
 _MESSAGE_COLUMNS = (*MESSAGE_FIELDS, "contents", "content")
@@ -38,20 +38,25 @@ def is_verdict_table(opening: str) -> bool:
 
 
 def table_records(
-    source: Source, stream: IO[bytes], mapping: Mapping[str, str]
-) -> Iterator[Record]:
+    source: Source, head: bytes, stream: IO[bytes], mapping: Mapping[str, str]
+) -> Iterator[Record | Fault]:
     """Yield each row of a CSV or TSV table as a record, without its empty cells."""
     try:
-        table = read_table(source.name, content=stream.read())
+        table = stream_table(Path(source.name), head, stream)
         names = [
             name if name in mapping.values() else name.lower().replace(" ", "_")
             for name in table.header
         ]
         for row in table.rows:
+            where = f"row {row.number}"
+            size = sum(map(len, row.cells))
+            if size > source.limits.size:
+                yield Fault(where, source.limits.too_large())
+                continue
             cells = {
                 name: _cell_value(cell) for name, cell in zip(names, row.cells, strict=True) if cell
             }
-            yield Record(cells, f"row {row.number}", sum(map(len, row.cells)))
+            yield Record(cells, where, size)
     except AtlabelError as error:
         raise UnreadableError(
             str(error).removeprefix(str(Path(source.name))).strip(",:. ")

@@ -125,7 +125,7 @@ class FormatDetector:
             table_records.has_messages_column(opening, self._mapping)
             or table_records.is_verdict_table(opening)
         ):
-            scanned = table_records.table_records(source, stream, self._mapping)
+            scanned = table_records.table_records(source, plain.head, stream, self._mapping)
         elif is_json or _HAS_JSON_LINE.search(opening):
             scanner = Scanner(text_stream(plain.head, stream), source.limits)
             scanned = scanner.parse()

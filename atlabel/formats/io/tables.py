@@ -11,16 +11,17 @@ from datetime import date, time
 from itertools import chain, islice
 from pathlib import Path
 from statistics import median_high
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from atlabel.formats.io.compression import is_zip
 from atlabel.formats.io.limits import UnreadableError
 from atlabel.formats.io.small_files import read_bytes
-from atlabel.formats.io.text import decode_file
+from atlabel.formats.io.text import decoded_lines, opening_of
 from atlabel.model.errors import AtlabelError, did_you_mean
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 40
+_SAMPLE_LENGTH = 1 << 17
 _OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _LONGEST_CELL = 2**31 - 1
 
@@ -63,7 +64,17 @@ def read_table(
     data = read_bytes(path) if content is None else content
     if data.startswith(_OLD_OR_LOCKED_WORKBOOK):
         raise AtlabelError(f"{path}: this is an .xls file, or has a password. Save it as .xlsx.")
-    lines = _workbook_rows(path, data, sheet) if is_zip(data) else _text_rows(path, data)
+    if is_zip(data):
+        return _table_of(path, _workbook_rows(path, data, sheet))
+    return stream_table(path, data, io.BytesIO(data))
+
+
+def stream_table(path: Path, head: bytes, stream: IO[bytes]) -> Table:
+    """Read a text table of any size from a stream that starts with `head`, a row at a time."""
+    return _table_of(path, _text_rows(path, head, stream))
+
+
+def _table_of(path: Path, lines: Iterator[list[str]]) -> Table:
     filled = (TableRow(number, cells) for number, cells in enumerate(lines, 1) if any(cells))
     first_rows = list(islice(filled, _SAMPLE_ROWS))
     if not first_rows:
@@ -96,21 +107,21 @@ def column_called(name: str, columns: Sequence[str], path: Path) -> str:
     raise AtlabelError(f'{path}: there is no column "{name}".{advice}')
 
 
-def _text_rows(path: Path, data: bytes) -> Iterator[list[str]]:
+def _text_rows(path: Path, head: bytes, stream: IO[bytes]) -> Iterator[list[str]]:
     try:
-        text = decode_file(data)
+        opening, lines = opening_of(decoded_lines(head, stream), _SAMPLE_LENGTH)
     except UnreadableError as error:
         raise AtlabelError(f"{path}: {error}.") from error
-    declared = re.match(r'"?sep=(.)"?\n', text)
+    declared = re.match(r'"?sep=(.)"?\n', opening)
     separator = (
         declared[1]
         if declared
-        else max(_SEPARATORS, key=lambda candidate: _separator_score(text, candidate))
+        else max(_SEPARATORS, key=lambda candidate: _separator_score(opening, candidate))
     )
     csv.field_size_limit(_LONGEST_CELL)
     number = 0
     try:
-        for number, cells in enumerate(_split(text, separator, strict=True), 1):
+        for number, cells in enumerate(_split(lines, separator, strict=True), 1):
             is_markup = (declared and number == 1) or (len(cells) == 1 and cells[0][:3] == "```")
             yield [] if is_markup else [cell.strip() for cell in cells]
     except csv.Error as error:
@@ -120,8 +131,7 @@ def _text_rows(path: Path, data: bytes) -> Iterator[list[str]]:
         ) from error
 
 
-def _split(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="")
+def _split(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -129,7 +139,7 @@ def _separator_score(text: str, separator: str) -> tuple[int, int]:
     """Count the first rows that a separator splits into the same number of cells."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
-        rows = islice(_split(text[: 1 << 17], separator, strict=False), _SAMPLE_ROWS)
+        rows = islice(_split(io.StringIO(text, newline=""), separator, strict=False), _SAMPLE_ROWS)
         widths.update(len(cells) for cells in rows if len(cells) > 1)
     return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, Literal
 
+from atlabel.formats.io.grouping import grouped
 from atlabel.formats.io.json_values import as_text, parse_if_json
 from atlabel.formats.messages.dialects import are_messages
 from atlabel.formats.messages.message_lists import record_identity
@@ -65,11 +66,10 @@ def _read_trace(record: Json, source: Source) -> Iterator[Found]:
 
 
 def _read_observations(records: Iterator[Record], source: Source) -> Iterator[Found]:
-    traces: dict[str, list[Json]] = {}
-    for record in records:
-        for observation in records_in(record.value):
-            traces.setdefault(as_text(_field(observation, "traceId")), []).append(observation)
-    for trace_id, observations in traces.items():
+    items = (item for record in records for item in records_in(record.value))
+    for trace_id, observations in grouped(
+        (as_text(_field(item, "traceId")), item) for item in items
+    ):
         read = partial(_reading, {"id": trace_id}, observations, _identity(observations))
         yield from catch_reader_errors(read, f"trace {trace_id}")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from atlabel.formats.io.grouping import grouped
 from atlabel.formats.io.json_values import as_text
 from atlabel.formats.messages.session_steps import as_object, notice
 from atlabel.formats.reader import (
@@ -37,17 +38,21 @@ def _recognises(records: list[Json]) -> bool:
 
 
 def _read(records: Iterator[Record], source: Source) -> Iterator[Found]:
-    headers: dict[str, Json] = {}
-    traces: dict[str, dict[str, Json]] = {}
-    for record in records:
-        for item in records_in(record.value):
-            if item.get("object") == "trace":
-                headers[as_text(item.get("id"))] = item
-            else:
-                traces.setdefault(as_text(item.get("trace_id")), {})[as_text(item.get("id"))] = item
-    for trace_id, spans in traces.items():
-        read = partial(_reading, trace_id, headers.get(trace_id, {}), list(spans.values()))
-        yield from catch_reader_errors(read, f"trace {trace_id}")
+    items = (item for record in records for item in records_in(record.value))
+    for trace_id, members in grouped((_trace_id(item), item) for item in items):
+        headers = [item for item in members if _is_header(item)]
+        spans = {as_text(item.get("id")): item for item in members if not _is_header(item)}
+        if spans:
+            read = partial(_reading, trace_id, headers[-1] if headers else {}, list(spans.values()))
+            yield from catch_reader_errors(read, f"trace {trace_id}")
+
+
+def _is_header(item: Json) -> bool:
+    return item.get("object") == "trace"
+
+
+def _trace_id(item: Json) -> str:
+    return as_text(item.get("id" if _is_header(item) else "trace_id"))
 
 
 def _reading(trace_id: str, header: Json, spans: list[Json]) -> Iterator[Found]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from atlabel.formats.io.grouping import grouped
 from atlabel.formats.messages.chat_messages import with_tool_names
 from atlabel.formats.messages.content_blocks import read_tools
 from atlabel.formats.messages.prompt_templates import split_templates
@@ -43,12 +44,10 @@ def _recognises(records: list[dict[str, Any]]) -> bool:
 
 
 def _read(records: Iterator[Record], source: Source) -> Iterator[Found]:
-    traces: dict[str, dict[str, TraceSpan]] = {}
-    for record in records:
-        for span in spans_in(record.value):
-            traces.setdefault(span.trace, {})[span.id] = span
-    for trace, spans in traces.items():
-        in_order = sorted(spans.values(), key=lambda span: (span.start, span.id))
+    spans = ((span.trace, span) for record in records for span in spans_in(record.value))
+    for trace, members in grouped(spans):
+        distinct = {span.id: span for span in members}
+        in_order = sorted(distinct.values(), key=lambda span: (span.start, span.id))
         yield from catch_reader_errors(partial(_read_trace, trace, in_order), f"trace {trace}")
 
 
