@@ -1,10 +1,12 @@
-"""Runs an import: reads the files in batches, and stores each batch in a short transaction.
+"""Runs an import: reads the files in batches, and stores each batch as it arrives.
 
-People can therefore label during an import, and a stopped import is completed by running it again.
+People can label during an import, and a stopped import is completed by running it again.
 A trajectory that is read again changes in one transaction with its labels, drafts and indexes.
 """
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from atlabel.formats.reader import Fault, Remark, Schemes, Unrelated
@@ -21,13 +23,14 @@ from atlabel.ingest.preparation import (
 )
 from atlabel.model.batches import batched
 from atlabel.model.progress import advance
+from atlabel.store.bulk_writes import BulkWriter
 from atlabel.store.corpus import log_versions, readings, summaries, trajectories
 from atlabel.store.corpus.packing import Packed, unpack
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, tags, taxonomies
 from atlabel.store.labels.imported_labels import ImportedLabels
 
-_JOBS_PER_TRANSACTION = 3
+_JOBS_PER_BATCH = 3
 
 
 def import_files(
@@ -44,32 +47,56 @@ def import_files(
     known_logs = KnownLogs(db, options, report, dry_run=dry_run)
     seen: set[str] = set()
     prepared = map_in_order(partial(prepare, options), split_into_jobs(files, options), workers)
-    for results in batched(prepared, _JOBS_PER_TRANSACTION):
-        outcomes = [outcome for result in results for outcome in result]
-        if options.follow:
-            outcomes = [outcome for outcome in outcomes if not _is_unfinished(outcome)]
-        if dry_run:
-            ready = _update_and_record(outcomes, known_logs, report)
-            if options.mapping or options.format:
-                report.add_previews(item.packed for item in ready)
-            ids = [item.packed.summary.id for item in ready]
-            new = set(ids) - seen - summaries.datasets_of(db, ids).keys()
-            seen |= new
-            report.imported += len(new)
-            report.skipped += len(ids) - len(new)
-        else:
-            with db.transaction():
-                for outcome in outcomes:
-                    if isinstance(outcome.content, Schemes):
-                        taxonomies.merge_versions(db, *outcome.content)
-                _store(db, _update_and_record(outcomes, known_logs, report), labels, report)
-        advance("Importing", files.done, files.total)
+    writer = BulkWriter(db)
+    with writer.running():
+        for results in batched(prepared, _JOBS_PER_BATCH):
+            outcomes = [outcome for result in results for outcome in result]
+            if options.follow:
+                outcomes = [outcome for outcome in outcomes if not _is_unfinished(outcome)]
+            known_logs.expect(_trajectories_in(outcomes))
+            if dry_run:
+                ready = _update_and_record(outcomes, known_logs, report)
+                if options.mapping or options.format:
+                    report.add_previews(item.packed for item in ready)
+                ids = [item.packed.summary.id for item in ready]
+                new = set(ids) - seen - summaries.datasets_of(db, ids).keys()
+                seen |= new
+                report.imported += len(new)
+                report.skipped += len(ids) - len(new)
+            else:
+                writer.write(outcomes, _BatchStore(db, known_logs, labels, report).store)
+            advance("Importing", files.done, files.total)
     report.labels += labels.finish()
     if not dry_run:
         known_logs.former_parts.finish(report)
     source = next(iter(report.files)) if len(report.files) == 1 else "this import"
     report.warnings.update(dict.fromkeys(labels.remarks(), source))
     return report
+
+
+@dataclass
+class _BatchStore:
+    """Stores one batch, with the same result however it is cut into transactions."""
+
+    db: Database
+    known_logs: KnownLogs
+    labels: ImportedLabels
+    report: ImportReport
+    first_key: int | None = None
+
+    def store(self, outcomes: Sequence[PreparedItem]) -> None:
+        """Store the next part of the batch, inside the caller's transaction."""
+        db = self.db
+        self.first_key = self.first_key or trajectories.next_key(db)
+        for outcome in outcomes:
+            if isinstance(outcome.content, Schemes):
+                taxonomies.merge_versions(db, *outcome.content)
+        ready = _update_and_record(outcomes, self.known_logs, self.report)
+        _store(db, ready, self.labels, self.report, self.first_key)
+
+
+def _trajectories_in(outcomes: Sequence[PreparedItem]) -> list[PreparedTrajectory]:
+    return [item.content for item in outcomes if isinstance(item.content, PreparedTrajectory)]
 
 
 def _is_unfinished(outcome: PreparedItem) -> bool:
@@ -79,19 +106,20 @@ def _is_unfinished(outcome: PreparedItem) -> bool:
 
 
 def _update_and_record(
-    outcomes: list[PreparedItem], known_logs: KnownLogs, report: ImportReport
+    outcomes: Sequence[PreparedItem], known_logs: KnownLogs, report: ImportReport
 ) -> list[PreparedTrajectory]:
     """Update the logs that are known, report each outcome, and return all the trajectories."""
-    found = [item.content for item in outcomes if isinstance(item.content, PreparedTrajectory)]
-    ready = known_logs.update(found)
+    ready = known_logs.update(_trajectories_in(outcomes))
     stored_ids = (item.packed.summary.id for item in ready)
     for file, named, format, content in outcomes:
         trajectory_id = None
         if isinstance(content, PreparedTrajectory):
             trajectory_id = next(stored_ids)
             report.formats[format] += 1
-            if file in report.files or len(report.files) < MAX_LISTED:
-                report.files.setdefault(file, Counter())[format] += 1
+            if file in report.files:
+                report.files[file][format] += 1
+            elif len(report.files) < MAX_LISTED:
+                report.files[file] = Counter([format])
             if content.warnings:
                 report.warn(file, trajectory_id, content.warnings)
         elif isinstance(content, Fault):
@@ -107,17 +135,21 @@ def _update_and_record(
 
 
 def _store(
-    db: Database, batch: list[PreparedTrajectory], labels: ImportedLabels, report: ImportReport
+    db: Database,
+    batch: list[PreparedTrajectory],
+    labels: ImportedLabels,
+    report: ImportReport,
+    first_key: int,
 ) -> None:
     packs = [
-        log_versions.link_to_earlier_version(db, item.packed) if item.session else item.packed
+        log_versions.link_to_earlier_version(db, item.packed, first_key)
+        if item.session
+        else item.packed
         for item in batch
     ]
     added = set(trajectories.add(db, packs))
     tags.add_copies(db, (event for item in batch for event in item.tag_events))
-    report.datasets.update(
-        summaries.datasets_of(db, [packed.summary.id for packed in packs]).values()
-    )
+    known_ids = []
     labels_of_new: list[annotations.Row] = []
     restored: list[annotations.Row] = []
     labels_of_known: list[annotations.Row] = []
@@ -127,10 +159,12 @@ def _store(
         added.discard(packed.summary.id)
         if is_new:
             report.imported += 1
+            report.datasets.add(packed.summary.dataset)
             if ready.session and packed.previous is not None:
                 report.versions += 1
         else:
             report.skipped += 1
+            known_ids.append(packed.summary.id)
         if ready.restored and ready.labels and not is_new and _has_other_steps(db, packed):
             on_other_readings.append(ready)
         elif ready.restored:
@@ -139,6 +173,7 @@ def _store(
             labels_of_new += ready.labels
         else:
             labels_of_known += ready.labels
+    report.datasets.update(summaries.datasets_of(db, known_ids).values())
     report.labels += labels.add_first(labels_of_new)
     report.labels += labels.add_restored(restored)
     report.labels += labels.add_to_known(labels_of_known)

@@ -28,7 +28,14 @@ class KnownLogs:
         self._first_new_key = trajectories.next_key(db)
         self._met: set[str] = set()
         """The trajectories from before this import that it has read again."""
+        self._expected: Sequence[PreparedTrajectory] = ()
+        self._unchanged: set[str] | None = None
         self.former_parts = FormerParts(db, self._first_new_key, self._met)
+
+    def expect(self, batch: Sequence[PreparedTrajectory]) -> None:
+        """Name the logs that the next calls of `update` will bring, in one part or in several."""
+        self._expected = batch
+        self._unchanged = None
 
     def update(self, batch: Sequence[PreparedTrajectory]) -> list[PreparedTrajectory]:
         """Update what the project has of these logs, and return them under their stored ids.
@@ -41,9 +48,7 @@ class KnownLogs:
         keys = summaries.keys_of(db, hashes)
         followed = followed_logs.versions(db, hashes)
         may_have_grown = self._options.follow or followed_logs.any_followed(db)
-        # A log that is still there as it was has not grown into another.
-        unchanged = {version.trajectory for version in followed.values() if version.is_latest}
-        unchanged |= keys.keys() - followed.keys()
+        unchanged = self._unchanged_logs() if may_have_grown else set()
         results = []
         for item, log_hash in zip(batch, hashes, strict=True):
             stored_id = log_hash
@@ -64,6 +69,17 @@ class KnownLogs:
                 followed_logs.record(db, stored_id, log_hash)
             results.append(item if stored_id == log_hash else _with_id(item, stored_id))
         return results
+
+    def _unchanged_logs(self) -> set[str]:
+        """Return the expected logs that are as they were, and so have not grown into another."""
+        if self._unchanged is None:
+            hashes = [item.packed.summary.id for item in self._expected]
+            followed = followed_logs.versions(self._db, hashes)
+            latest = {version.trajectory for version in followed.values() if version.is_latest}
+            self._unchanged = latest | (
+                summaries.keys_of(self._db, hashes).keys() - followed.keys()
+            )
+        return self._unchanged
 
     def _read_again(self, stored_id: str, item: PreparedTrajectory) -> None:
         if stored_id in self._met:

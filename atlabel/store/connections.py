@@ -14,9 +14,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from atlabel.model.progress import should_stop
+from atlabel.store.presence import Presence
 from atlabel.system import termination
 
 LOCK_TIMEOUT_SECONDS = 120
+CACHE_KIBIBYTES = 8000
 _CHECKPOINT_TIMEOUT_SECONDS = 3
 _RETRY_SECONDS = 0.02
 _INSTRUCTIONS_BETWEEN_STOP_CHECKS = 200_000
@@ -31,6 +33,7 @@ class ConnectionPool:
         self.checkpoints_on_close = False
         """This stays off until the file is known to be a project: others are left untouched."""
         self.has_written = False
+        self._presence = Presence(file)
         self._process = os.getpid()
         self._local = threading.local()
         self._connections: dict[threading.Thread, sqlite3.Connection] = {}
@@ -51,6 +54,17 @@ class ConnectionPool:
         with self._lock:
             self._cursors.add(cursor)
 
+    def announce(self) -> None:
+        """Let other programs know that the file is open here."""
+        with self._lock:
+            self._presence.announce()
+
+    def is_alone(self) -> bool:
+        """Say whether it is certain that only one thread of one program is using the file."""
+        with self._lock:
+            threads = sum(thread.is_alive() for thread in self._connections)
+            return threads == 1 and self._presence.is_alone()
+
     def close(self) -> None:
         """Close every connection, and move all saved changes into the main file."""
         if os.getpid() != self._process:
@@ -67,6 +81,7 @@ class ConnectionPool:
                     cursor.close()
             for connection in self._connections.values():
                 connection.close()
+            self._presence.withdraw()
             self._local = threading.local()
             if was_open and self.checkpoints_on_close:
                 self._checkpoint(wait=self.has_written)
@@ -129,10 +144,11 @@ class ConnectionPool:
             termination.register(self._close_for_good)
         connection.set_progress_handler(should_stop, _INSTRUCTIONS_BETWEEN_STOP_CHECKS)
         connection.execute("PRAGMA synchronous = FULL")
-        connection.execute("PRAGMA cache_size = -8000")
+        connection.execute(f"PRAGMA cache_size = -{CACHE_KIBIBYTES}")
         connection.execute("PRAGMA journal_size_limit = 16777216")
         if self.refuses_writes:
             connection.execute("PRAGMA query_only = ON")
+        self.announce()
         return connection
 
     def _uri(self) -> str:

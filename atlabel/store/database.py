@@ -115,6 +115,10 @@ class Database:
         """Make all the reads in a `with` block see the project as it was at one moment."""
         return self._begin(writes=False)
 
+    def is_alone(self) -> bool:
+        """Say whether it is certain that no other thread or atlabel has the project open."""
+        return self._pool.is_alone()
+
     def close(self) -> None:
         """Close the connections of all threads, leaving every saved change in the main file."""
         self._pool.close()
@@ -171,6 +175,9 @@ class Database:
                 return
             self._migrate(create=create, keep_backup=True)
         self._choose_journal()
+        # A file that has just been switched to WAL mode has no log until it is read.
+        self.value("PRAGMA user_version")
+        self._pool.announce()
 
     def _open_private_copy(self) -> None:
         import shutil

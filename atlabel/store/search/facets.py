@@ -6,6 +6,7 @@ table `faceted` says which trajectories have it.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -48,20 +49,20 @@ def extract(trajectory: Trajectory) -> list[Facet]:
     return list(dict.fromkeys(found))
 
 
-def add(db: Database, batch: Iterable[tuple[int | None, Sequence[Facet]]]) -> None:
+def add(db: Database, batch: Iterable[tuple[int, Sequence[Facet]]]) -> None:
     """Index the facets of new trajectories, given by row key, inside the caller's transaction."""
-    keys_by_facet: dict[Facet, list[int | None]] = {}
+    keys_by_facet: dict[Facet, list[int]] = defaultdict(list)
     for key, found in batch:
         for facet in found:
-            keys_by_facet.setdefault(facet, []).append(key)
+            keys_by_facet[facet].append(key)
     connection = db.connection
     connection.executemany("INSERT OR IGNORE INTO facets (name, value) VALUES (?,?)", keys_by_facet)
-    rows: list[tuple[int, int | None]] = []
-    for facet, keys in keys_by_facet.items():
-        sql = "SELECT id FROM facets WHERE name = ? AND value = ?"
-        (facet_id,) = connection.execute(sql, facet).fetchone()
-        rows += [(facet_id, key) for key in keys]
-    connection.executemany("INSERT OR IGNORE INTO faceted VALUES (?,?)", rows)
+    # A list of integers prints as JSON.
+    connection.executemany(
+        "INSERT OR IGNORE INTO faceted SELECT f.id, keys.value "
+        "FROM facets f CROSS JOIN json_each(?) keys WHERE f.name = ? AND f.value = ?",
+        [(str(keys), *facet) for facet, keys in keys_by_facet.items()],
+    )
 
 
 def remove(db: Database, key: int, found: Sequence[Facet]) -> None:
