@@ -88,7 +88,7 @@ def read_conversation(
         model=details.get("model") or details.get("model_name"),
         family=None if task is None else f"{source.dataset}/{task}",
         tools=[tool for key in _TOOL_FIELDS if key in fields for tool in read_tools(fields[key])],
-        meta=without(fields, used),
+        meta={key: value for key, value in fields.items() if key not in used},
         labels=labels,
         dialect=dialect or "openai",
         usage=_usage(fields, messages),
