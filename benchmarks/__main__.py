@@ -12,11 +12,13 @@ from benchmarks import (
     app,
     discovery,
     folding,
+    importing,
     intervals,
     quality,
     redaction,
     saber_tasks,
     scale,
+    scout,
     shell_rules,
     speed,
     verification,
@@ -26,7 +28,10 @@ from benchmarks import (
 BENCHMARKS = {
     "alpha": speed.alpha,
     "sandbox": speed.sandbox_step,
-    "import": speed.importing,
+    "import": importing.agentdojo,
+    "short": importing.short_records,
+    "saves": importing.saves,
+    "scout": scout.compare,
     "keys": app.keys,
     "web": web.raters,
     "scale": scale.at_each_size,
@@ -52,6 +57,8 @@ if __name__ == "__main__":
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--gigabytes", type=float, default=5, help="The size of the large file.")
     parser.add_argument("--potato", type=os.path.abspath, help="Potato's program, to compare with.")
+    parser.add_argument("--scout", type=os.path.abspath, help="A Python that has inspect-scout.")
+    parser.add_argument("--copies", type=int, default=100, help="Copies of each log, in scout.")
     parser.add_argument("--release", type=os.path.abspath, help="A Python that has commit 3cf7741.")
     parser.add_argument(
         "--old-project", type=os.path.abspath, help="The project that it made in an earlier run."

@@ -1,15 +1,11 @@
-"""Alpha against the krippendorff package, a step against bubblewrap, import against raw inserts."""
+"""Alpha against the krippendorff package, and a step against bubblewrap."""
 
-import os
 import subprocess
-import tarfile
 from contextlib import closing
-from pathlib import Path
-from statistics import median
 
 import numpy as np
 
-from benchmarks.measuring import ATLABEL, insert_raw, process, report, seconds
+from benchmarks.measuring import report, seconds
 
 
 def alpha(options):
@@ -63,19 +59,3 @@ def sandbox_step(options):
                 40,
             )
         report(f"a step with its diff{what}", step, bare, "a bare bubblewrap call")
-
-
-def importing(options):
-    with tarfile.open(options.data / "agentdojo" / "runs.tar.xz") as archive:
-        archive.extractall("runs", filter="data")
-    os.sync()
-    files, floors, ours = list(Path("runs").rglob("*.json")), [], []
-    for _ in range(5):
-        for earlier in ("raw.db", "atlabel.db"):
-            Path(earlier).unlink(missing_ok=True)
-        floors.append(seconds(lambda: insert_raw(file.read_bytes() for file in files)))
-        ours.append(process([*ATLABEL, "import", "runs"]))
-    times, peaks = zip(*ours, strict=True)
-    report(f"{len(files):,} runs", median(times), median(floors), "parsing and inserting them raw")
-    size = Path("atlabel.db").stat().st_size / sum(file.stat().st_size for file in files)
-    print(f"peak {max(peaks):.0f} MB; the project is {size:.2f}x the JSON")
