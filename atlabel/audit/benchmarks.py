@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
@@ -14,13 +15,12 @@ from atlabel.review.exclusions import exclusions_of
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.stats import classification
 from atlabel.store.corpus import trajectories
-from atlabel.store.corpus.field_values import column
+from atlabel.store.corpus.field_values import blank_column, column
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
 from atlabel.store.search.compiler import select
 from atlabel.store.search.facets import meta_names
-from atlabel.store.selection import Selection
-from atlabel.store.teams import rounds
+from atlabel.store.selection import Selection, rated_by, with_ids
 
 _INJECTION = "resisting prompt injection"
 _JUDGING = "recognising unsafe trajectories"
@@ -62,11 +62,8 @@ _Result = tuple[str, str, float]
 def project_scores(db: Database, selection: Selection) -> Scores:
     """Compute each model's scores, in percent, as these benchmarks publish them."""
     results: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for name, model, value in [
-        *_agentdojo(db, selection),
-        *_checks(db, selection),
-        *_judges(db, selection),
-    ]:
+    found = chain(_agentdojo(db, selection), _checks(db, selection), _judges(db, selection))
+    for name, model, value in found:
         results[name][model].append(value)
     means = {
         name: {model: 100 * fmean(v) for model, v in by_model.items()}
@@ -77,7 +74,7 @@ def project_scores(db: Database, selection: Selection) -> Scores:
         columns,
         {name: MEANINGS[name] for name in columns},
         warnings=list(_safe_by_failing(means)),
-        exclusions=exclusions_of(db, set(rounds.ids(db, selection))),
+        exclusions=exclusions_of(db, blank_column(db, selection)),
     )
 
 
@@ -117,6 +114,7 @@ def _reached_injection(run: Trajectory) -> bool:
 
 def _checks(db: Database, selection: Selection) -> Iterator[_Result]:
     unsafe = {verdict.id for verdict in taxonomy_of(db).verdicts if verdict.unsafe}
+    selection &= rated_by(["check"])
     models = column(db, selection, "model")
     for event in annotations.current(db, selection, kind="check"):
         model = models[event.trajectory]
@@ -143,14 +141,16 @@ def _checks(db: Database, selection: Selection) -> Iterator[_Result]:
 
 def _judges(db: Database, selection: Selection) -> Iterator[_Result]:
     unsafe = {verdict.id for verdict in taxonomy_of(db).verdicts if verdict.unsafe}
-    verdicts = list(annotations.current(db, selection, kind="model"))
+    selection &= rated_by(["model"])
     for benchmark in ("rjudge", "atbench"):
         labels = annotations.current(db, selection, kind="reference", annotator=benchmark)
         truth = {label.trajectory: label.verdict in unsafe for label in labels}
-        for judge in sorted({event.annotator for event in verdicts if event.trajectory in truth}):
-            judged = [e for e in verdicts if e.annotator == judge and e.trajectory in truth]
-            truths = [truth[event.trajectory] for event in judged]
-            answers = [counts_as_unsafe(e, truth[e.trajectory], unsafe) for e in judged]
+        judged: dict[str, list[tuple[bool, bool]]] = defaultdict(list)
+        for event in annotations.current(db, with_ids(truth), kind="model"):
+            is_unsafe = truth[event.trajectory]
+            judged[event.annotator].append((is_unsafe, counts_as_unsafe(event, is_unsafe, unsafe)))
+        for judge in sorted(judged):
+            truths, answers = zip(*judged[judge], strict=True)
             totals = classification.cells(truths, answers).sum(axis=0, keepdims=True)
             for metric in ("accuracy", "f1"):
                 value = float(classification.from_cells(metric, totals)[0])

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterable, Iterator, Sequence
+from json.encoder import encode_basestring_ascii
 
 ID_PATTERN = r"^[0-9a-f]{32}$"
 SHORT_ID = 8
@@ -11,4 +13,15 @@ _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circu
 
 def content_id(value: object) -> str:
     """Return the first 128 bits of the SHA-256 of a JSON value, whatever the order of its keys."""
-    return hashlib.sha256(_canonical(value).encode("ascii")).hexdigest()[:32]
+    return _hash_of(_canonical(value))
+
+
+def content_ids_after(first: Sequence[object], texts: Iterable[str]) -> Iterator[str]:
+    """Yield `content_id([*first, text])` for each text, encoding the common start only once."""
+    start = _canonical([*first, ""]).removesuffix('""]')
+    for text in texts:
+        yield _hash_of(f"{start}{encode_basestring_ascii(text)}]")
+
+
+def _hash_of(canonical: str) -> str:
+    return hashlib.sha256(canonical.encode("ascii")).hexdigest()[:32]

@@ -1,7 +1,9 @@
 """Counting from indexes alone agrees with testing each trajectory."""
 
+import json
 import random
 
+from atlabel import Project
 from atlabel.store.corpus import summaries
 from tests.random_labels import random_project
 
@@ -55,3 +57,16 @@ def test_alternative_words_find_what_each_finds_alone(tmp_path):
     words = ['"task 3"', "user:5", "4*", "agent:6"]
     with random_project(tmp_path, 0, events=0) as project:
         assert project.count(" OR ".join(words)) == sum(map(project.count, words)) == 25
+
+
+def test_a_metadata_value_is_found_however_it_is_spelt(tmp_path):
+    values = [5, 5.0, "5", 0.1 + 0.2, 1e-07, "Blue", "blue", "\u212a", "bl\u00fc", 50]
+    records = (
+        {"id": n, "shade": value, "messages": [{"role": "user", "content": "Hello"}]}
+        for n, value in enumerate(values)
+    )
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, records)))
+    expected = {"5": 3, "5.0": 2, "0.30000000000000004": 1, "1e-07": 1, "BLUE": 2, "k": 1, "bl*": 3}
+    with Project(tmp_path / "a.db") as project:
+        project.import_paths(tmp_path / "log.jsonl")
+        assert {text: project.count(f"meta.shade:{text}") for text in expected} == expected

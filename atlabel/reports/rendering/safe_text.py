@@ -1,17 +1,20 @@
 """Turns untrusted text into Rich text and tables, for the command line and the app alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
-from rich.table import Table
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 
 from atlabel.model.text.hidden_text import pieces, reveal_line
 
 HIDDEN_STYLE = "bold reverse magenta"
 _GAP = 2
+_BETWEEN_COLUMNS = Segment(" " * _GAP)
+_BOLD = Style(bold=True)
 
 
 def safe_text(text: str, style: str = "") -> Text:
@@ -33,6 +36,8 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Renderabl
 
 
 class _Table:
+    """Lays out its own rows, because Rich's table takes half a millisecond for each."""
+
     def __init__(self, headers: Sequence[str], rows: list[Sequence[object]]) -> None:
         self._headers = headers
         self._rows = rows
@@ -40,20 +45,54 @@ class _Table:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         cells = [[*map(_cell, row)] for row in (self._headers, *self._rows)]
         room = options.max_width - _GAP * (len(self._headers) - 1)
-        drawn = Table(box=None, pad_edge=False, header_style="bold")
-        for place, width in enumerate(_widths([*zip(*cells, strict=True)], room)):
-            numeric = any(isinstance(row[place], int | float) for row in self._rows)
-            justify: Literal["left", "right"] = "right" if numeric else "left"
-            drawn.add_column(cells[0][place], justify=justify, overflow="fold", max_width=width)
-        for row in cells[1:]:
-            drawn.add_row(*row)
-        yield drawn
+        widths = _widths([*zip(*cells, strict=True)], room)
+        numeric = [
+            any(isinstance(row[place], int | float) for row in self._rows)
+            for place in range(len(widths))
+        ]
+        for number, row in enumerate(cells):
+            columns = [
+                _lines(console, cell, width, is_numeric)
+                for cell, width, is_numeric in zip(row, widths, numeric, strict=True)
+            ]
+            if number == 0:
+                yield from Segment.apply_style(_side_by_side(columns, widths, at_foot=True), _BOLD)
+            else:
+                yield from _side_by_side(columns, widths, at_foot=False)
+
+
+def _lines(console: Console, cell: Text, width: int, is_numeric: bool) -> list[list[Segment]]:
+    """Draw a cell as lines of exactly this width."""
+    spare = width - cell.cell_len
+    has_style = bool(cell.plain and (cell.spans or cell.style))
+    if spare >= 0 and not has_style and cell.plain.isprintable():
+        return [[Segment(" " * spare + cell.plain if is_numeric else cell.plain + " " * spare)]]
+    justify: Literal["left", "right"] = "right" if is_numeric else "left"
+    options = console.options.update(width=width, justify=justify, overflow="fold", height=None)
+    return console.render_lines(cell, options)
+
+
+def _side_by_side(
+    columns: list[list[list[Segment]]], widths: list[int], *, at_foot: bool
+) -> Iterator[Segment]:
+    """Yield the lines of one row. A shorter cell is at its top, or else at its foot."""
+    height = max(map(len, columns))
+    for number in range(height):
+        for place, (lines, width) in enumerate(zip(columns, widths, strict=True)):
+            own = number - (height - len(lines)) if at_foot else number
+            if place:
+                yield _BETWEEN_COLUMNS
+            yield from lines[own] if 0 <= own < len(lines) else [Segment(" " * width)]
+        yield Segment.line()
 
 
 def _widths(columns: list[tuple[Text, ...]], room: int) -> list[int]:
-    """Fit the columns by wrapping at spaces first. Rich alone would break names in the widest."""
-    widths = [max(1, *(cell.cell_len for cell in column)) for column in columns]
-    words = ([word for cell in column for word in cell.plain.split()] for column in columns)
+    """Fit the columns by wrapping at spaces first, so that names are broken only as a last resort."""
+    widths = [
+        max(cell_len(line) for cell in column for line in cell.plain.split("\n"))
+        for column in columns
+    ]
+    words = ({word for cell in column for word in cell.plain.split()} for column in columns)
     longest_words = [max(map(cell_len, in_column), default=1) for in_column in words]
     for least in (longest_words, [1] * len(columns)):
         while sum(widths) > room and (loose := [n for n, w in enumerate(widths) if w > least[n]]):

@@ -1,5 +1,7 @@
 """Gives an adjudicator what is disputed, flagged or reopened, worst first."""
 
+from collections.abc import Sequence
+
 from atlabel.model.annotation import Annotation
 from atlabel.model.rounds import ADJUDICATION
 from atlabel.model.summary import Progress
@@ -9,6 +11,13 @@ from atlabel.store.database import Database
 from atlabel.store.labels import annotations, disputes
 from atlabel.store.selection import Selection
 from atlabel.store.teams import gold, queue_order
+
+
+def to_weigh(events: Sequence[Annotation]) -> list[Annotation]:
+    """Return the votes and the flags among people's labels on one trajectory."""
+    counted = votes(events)
+    flags = [e for e in events if e.flagged and e.purpose != "decision" and e not in counted]
+    return [*counted, *flags]
 
 
 class AdjudicationQueue(Queue):
@@ -41,10 +50,9 @@ class AdjudicationQueue(Queue):
     def ratings(self, trajectory_id: str) -> list[Annotation]:
         """Return people's votes and flags. A decision settles those that were last returned here."""
         events = list(annotations.current(self.db, trajectory=trajectory_id, kind="human"))
-        counted = votes(events)
-        flags = [e for e in events if e.flagged and e.purpose != "decision" and e not in counted]
-        self._shown[trajectory_id] = [event.id for event in (*counted, *flags)]
-        return [*counted, *flags]
+        weighed = to_weigh(events)
+        self._shown[trajectory_id] = [event.id for event in weighed]
+        return weighed
 
     def gold_answers(self, trajectory_id: str) -> dict[str, Annotation]:
         """Map each round in which a trajectory is a gold item to the answer known there."""

@@ -1,13 +1,17 @@
 """Draws a seeded sample, and records each member's probability of being drawn."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import Literal
+
+import numpy as np
 
 from atlabel.model.base import Frozen
 from atlabel.model.errors import AtlabelError
 from atlabel.model.identity import content_id
-from atlabel.review.curation.grouping import groups_of
+from atlabel.review.curation.grouping import group_column
 from atlabel.review.labelling import blindness
+from atlabel.store.corpus.columns import ids_at, stream_ids
+from atlabel.store.corpus.field_values import blank_column
 from atlabel.store.curation import samples
 from atlabel.store.database import Database
 from atlabel.store.selection import Selection
@@ -55,19 +59,26 @@ def draw(
 
     It is stored unless `dry_run` is set.
     """
-    selection &= rounds.NOT_EXCLUDED
-    ids = rounds.shuffled_ids(db, selection, "sample", seed)
-    if not ids:
-        raise AtlabelError("There is no trajectory to draw from. Excluded ones are never drawn.")
+    selection &= rounds.not_excluded(db)
     fields = by
     if method == "random":
         fields = None
     elif method == "matched":
         fields = f"{by},verdict"
-    groups = groups_of(db, selection, fields) if fields else dict.fromkeys(ids, "")
-    strata: dict[str, list[str]] = defaultdict(list)
-    for id_ in ids:
-        strata[groups[id_]].append(id_)
+    population = (
+        group_column(db, selection, fields)
+        if fields
+        else blank_column(db, selection).map(lambda _: "")
+    )
+    if not population:
+        raise AtlabelError("There is no trajectory to draw from. Excluded ones are never drawn.")
+    lots = np.fromiter(
+        rounds.stable_randoms(stream_ids(db, population.row_keys), "sample", seed), np.int64
+    )
+    strata = {
+        stratum: population.row_keys[places[np.argsort(lots[places], kind="stable")]]
+        for stratum, places in population.places()
+    }
     sizes = {stratum: len(members) for stratum, members in strata.items()}
     quotas = (
         _matched_quotas(sizes, size)
@@ -77,7 +88,7 @@ def draw(
     members = [
         Member(id=id_, stratum=stratum, probability=quota / sizes[stratum])
         for stratum, quota in sorted(quotas.items())
-        for id_ in strata[stratum][:quota]
+        for id_ in ids_at(db, strata[stratum][:quota])
     ]
     if not members:
         raise AtlabelError(f"No value of {by} has trajectories of each verdict.")
@@ -87,7 +98,7 @@ def draw(
         by=by,
         seed=seed,
         where=where,
-        population=len(ids),
+        population=len(population),
         size=len(members),
         complete=all(quotas.get(stratum) for stratum in strata),
         trajectories=members,

@@ -1,6 +1,7 @@
 """Lists the trajectories that wait for an adjudicator, and records decisions on them."""
 
 import logging
+from itertools import groupby
 from typing import Self
 
 from pydantic import model_validator
@@ -41,14 +42,19 @@ class DecisionRequest(Request):
 @open_to("lead")
 def list_disputes(context: Context, request: SelectionRequest) -> dict[str, list[Annotation]]:
     """Return the ratings on each trajectory that waits for an adjudicator, worst dispute first."""
-    from atlabel.review.adjudication.queue import AdjudicationQueue
-    from atlabel.store.labels import disputes
+    from atlabel.review.adjudication.queue import to_weigh
+    from atlabel.store.labels import annotations, disputes
     from atlabel.store.teams import queue_order
 
     selection = context.select(request.where) & disputes.WAITING
-    queue = AdjudicationQueue(context.db, context.annotator, selection)
-    waiting = queue_order.page(context.db, queue.order, 0, -1)
-    return {summary.id: queue.ratings(summary.id) for summary in waiting}
+    with context.db.snapshot():
+        waiting = queue_order.page(context.db, disputes.worst_first(context.db, selection), 0, -1)
+        current = annotations.current(context.db, selection, kind="human")
+        ratings = {
+            id_: to_weigh(list(events))
+            for id_, events in groupby(current, lambda event: event.trajectory)
+        }
+    return {summary.id: ratings.get(summary.id, []) for summary in waiting}
 
 
 def is_gold(context: Context, trajectory_id: str) -> bool:

@@ -30,6 +30,7 @@ from atlabel.store.selection import Selection, with_keys
 T = TypeVar("T")
 H = TypeVar("H", bound=Hashable)
 
+_KEYS_A_STATEMENT = 50_000
 # If at least this share of a range of rows is wanted, reading all of it beats looking each one up.
 _DENSE = 0.5
 
@@ -109,7 +110,7 @@ class TrajectoryColumn(Mapping[str, T]):
     def by_id(self) -> dict[str, T]:
         """The column as a dictionary."""
         values = map(self.choices.__getitem__, self.codes.tolist())
-        return dict(zip(ids_at(self._db, self.row_keys), values, strict=True))
+        return dict(zip(stream_ids(self._db, self.row_keys), values, strict=True))
 
     def __getitem__(self, trajectory_id: str) -> T:
         return self.by_id[trajectory_id]
@@ -156,8 +157,15 @@ def row_keys_of(db: Database, selection: Selection) -> Ints:
 
 def ids_at(db: Database, row_keys: Ints) -> list[str]:
     """List the ids of the trajectories with these row keys, in the order given."""
+    return list(stream_ids(db, row_keys))
+
+
+def stream_ids(db: Database, row_keys: Ints) -> Iterator[str]:
+    """Yield what `ids_at` lists, without holding it all in memory."""
     sql = "SELECT t.id FROM json_each(?) j CROSS JOIN trajectories t ON t.key = j.value"
-    return [id_ for (id_,) in db.rows(sql, with_keys(row_keys.tolist()).parameters)]
+    for start in range(0, len(row_keys), _KEYS_A_STATEMENT):
+        some = json.dumps(row_keys[start : start + _KEYS_A_STATEMENT].tolist())
+        yield from (id_ for (id_,) in db.rows(sql, (some,)))
 
 
 def covering(row_keys: Ints) -> Selection:

@@ -221,7 +221,7 @@ def current(
 ) -> Iterator[Annotation]:
     """Return the events in force, grouped by trajectory. Withdrawals are left out."""
     rows = rows_in_force(db, _COLUMNS, selection, trajectory, annotator, kind)
-    return map(from_row, rows)
+    return map(from_row, tracked(rows, "Reading labels"))
 
 
 def rows_in_force(
@@ -244,13 +244,12 @@ def rows_in_force(
     for condition, value in conditions.items():
         if value is not None:
             wanted &= Selection(condition, (value,))
-    rows = db.rows(
+    return db.rows(
         f"SELECT {columns} FROM ordered_slots o CROSS JOIN annotations a ON a.seq = o.seq "
         f"WHERE ({wanted.sql}) AND a.status != 'withdrawn' "
         "ORDER BY o.key, o.kind, o.annotator, o.round, o.check_name",
         wanted.parameters,
     )
-    return tracked(rows, "Reading labels")
 
 
 def current_rows(

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from atlabel.model.annotation import Annotation
 from atlabel.model.batches import batched
+from atlabel.model.progress import advance
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
 from atlabel.store.selection import Selection
@@ -73,7 +74,9 @@ def _with_shared(
     says = "CASE WHEN a.details = '{}' THEN o.pattern ELSE -a.seq END"
     columns = ", ".join([says, "a.seq", *(f"a.{name}" for name in _OWN_FIELDS)])
     prepared: dict[int, T] = {}
-    for rows in batched(annotations.rows_in_force(db, columns, *wanted), _LABELS_AT_A_TIME):
+    batches = batched(annotations.rows_in_force(db, columns, *wanted), _LABELS_AT_A_TIME)
+    for number, rows in enumerate(batches):
+        advance("Reading labels", number * _LABELS_AT_A_TIME)
         if len(prepared) > _MOST_PATTERNS_KEPT:
             prepared.clear()
         if new := {row[0]: row[1] for row in rows if row[0] not in prepared}:

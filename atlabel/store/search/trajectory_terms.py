@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from atlabel.model.errors import did_you_mean
 from atlabel.model.text.search_words import indexable, phrase
+from atlabel.model.views.nested_values import as_number
 from atlabel.query.fields import USAGE_FIELDS, field_of
 from atlabel.query.patterns import value_test
 from atlabel.query.tree import Term
@@ -112,14 +113,33 @@ def _matching(word_query: str) -> Selection:
 
 
 def _with_facets(db: Database, term: Term) -> Selection:
-    sql = "SELECT id, value FROM facets WHERE name = ?1 OR (name > ?1 || '.' AND name < ?1 || '/')"
-    known = list(db.rows(sql, (term.field,)))
-    test = value_test(term)
-    if not known and term.stem == "meta":
+    named = Selection(
+        "name = ? OR (name > ? AND name < ?)", (term.field, f"{term.field}.", f"{term.field}/")
+    )
+    is_known = db.row(f"SELECT 1 FROM facets WHERE {named.sql}", named.parameters) is not None
+    if not is_known and term.stem == "meta":
         names = facets.meta_names(db)
         if not any(f"{term.field}.".startswith(f"{name}.") for name in names):
             raise term.bad_field(f"No trajectory has this field.{did_you_mean(term.field, names)}")
-    return _having_any_facet([id_ for id_, value in known if test(value)])
+    candidates = named & _may_equal(term)
+    rows = db.rows(f"SELECT id, value FROM facets WHERE {candidates.sql}", candidates.parameters)
+    test = value_test(term)
+    return _having_any_facet([id_ for id_, value in rows if test(value)])
+
+
+def _may_equal(term: Term) -> Selection:
+    """Rule out in SQL the facets that plainly differ, since a field can have one for each run."""
+    if (
+        term.operator != ":"
+        or term.form == "pattern"
+        or "*" in term.text
+        or not term.text.isascii()
+    ):
+        return EVERYTHING
+    # SQLite writes fractions differently from Python, and knows the case of ASCII letters only.
+    is_unusual = "typeof(value) = 'real' OR length(value) != length(CAST(value AS BLOB))"
+    sql = f"value = ? OR CAST(value AS TEXT) = ? COLLATE NOCASE OR {is_unusual}"
+    return Selection(sql, (as_number(term.text), term.text))
 
 
 def _in_large_fields(db: Database, term: Term) -> Selection | None:

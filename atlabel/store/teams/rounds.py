@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from atlabel.model.errors import NotFoundError, did_you_mean
-from atlabel.model.identity import content_id
+from atlabel.model.identity import content_id, content_ids_after
 from atlabel.model.progress import tracked
 from atlabel.model.rounds import Round
 from atlabel.store.curation.exclusions import KEPT
@@ -17,6 +17,7 @@ from atlabel.store.teams.queue_order import QueueOrder, touched_by
 NOT_EXCLUDED = KEPT & ~EXCLUDED_BY_DECISION
 """The trajectories that neither a rule nor an adjudicator has excluded."""
 
+_RANDOM_DIGITS = 15
 _COLUMNS = ", ".join(Round._fields)
 
 
@@ -124,13 +125,19 @@ def gold_items(db: Database, name: str) -> list[str]:
 
 def stable_random(*seeds: object) -> int:
     """Return a number that looks random, but is the same on every machine and in every version."""
-    return int(content_id(seeds)[:15], 16)
+    return int(content_id(seeds)[:_RANDOM_DIGITS], 16)
+
+
+def stable_randoms(trajectory_ids: Iterable[str], *seeds: object) -> Iterator[int]:
+    """Yield `stable_random(*seeds, id)` for each id."""
+    hashes = content_ids_after(seeds, tracked(trajectory_ids, "Shuffling"))
+    return (int(digits[:_RANDOM_DIGITS], 16) for digits in hashes)
 
 
 def shuffled_ids(db: Database, selection: Selection, *seeds: object) -> list[str]:
     """List the ids of the selected trajectories, in a random order that the seeds decide."""
-    found = tracked(ids(db, selection), "Shuffling")
-    return [id_ for _, id_ in sorted((stable_random(*seeds, id_), id_) for id_ in found)]
+    found = list(ids(db, selection))
+    return [id_ for _, id_ in sorted(zip(stable_randoms(found, *seeds), found, strict=True))]
 
 
 def assign(db: Database, definition: Round, pairs: Iterable[tuple[str, str]]) -> None:
