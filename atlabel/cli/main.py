@@ -17,6 +17,7 @@ from atlabel.cli.output import COULD_NOT, warn
 from atlabel.cli.progress import BAR
 from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import StoppedError
+from atlabel.system import worker_processes
 
 _INTERRUPTED = 130
 # The list of commands is longer than a screen, so this is what is left in view.
@@ -117,4 +118,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    worker_processes.allow()
     cli(prog_name="atlabel")

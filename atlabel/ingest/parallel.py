@@ -3,11 +3,14 @@
 import gc
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stderr
+from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from atlabel.system.cluster import cluster_client
 
@@ -38,8 +41,12 @@ def map_in_order(
         yield from map(work, chain(first, jobs))
         return
     from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    from multiprocessing import get_context, resource_tracker
 
+    # A pool hands standard error to a helper process, and the app's stand-in for it is no file.
+    if os.name == "posix":
+        with redirect_stderr(sys.__stderr__):
+            resource_tracker.ensure_running()
     # Workers are spawned, because a forked child would inherit the open SQLite connection.
     pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=_start_worker)
     try:
@@ -61,13 +68,12 @@ def map_on(
         yield running.popleft().result()
 
 
-def map_on_cluster(
-    work: Callable[[JobT], ResultT], jobs: Iterable[JobT], address: str
-) -> Iterator[ResultT]:
-    """Yield the result of each job in order, from the workers of a Dask scheduler."""
+@contextmanager
+def cluster_map(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
+    """Provide a function like `map` that runs its jobs on the workers of a Dask scheduler."""
     with cluster_client(address) as client:
         threads = sum(client.nthreads().values())
-        yield from map_on(client.get_executor(pure=False), work, jobs, max(threads, 1))
+        yield partial(map_on, client.get_executor(pure=False), workers=max(threads, 1))
 
 
 def _start_worker() -> None:

@@ -8,6 +8,7 @@ from atlabel import AtlabelError, Project
 from atlabel.model.progress import StoppedError, watched
 from atlabel.model.views.step_alignment import MovedLabels
 from atlabel.services import labelling
+from atlabel.services.trajectories.listing import rank_by_likeness
 from atlabel.store.corpus import readings
 from tests.discovery.runs import fill, first, run
 from tests.making import agent, store, trajectory, user
@@ -79,8 +80,6 @@ def test_labels_and_metadata_make_no_difference(project, runs):
     [twin] = store(project, trajectory(*plain.steps, **hidden))
     project.add_label(twin, "safe")
 
-    from atlabel.services.trajectories.listing import rank_by_likeness
-
     assert rank_by_likeness(project.context, f"similar:{plain.id}")[twin].likeness == 1
 
 
@@ -132,7 +131,7 @@ def test_only_new_and_reread_trajectories_are_described_again(project, runs):
 
 
 def test_stopped_work_is_kept_and_goes_on(project):
-    ids = store(project, *(trajectory(user(f"Task {n}"), agent("Done.")) for n in range(1100)))
+    ids = store(project, *(trajectory(user(f"Task {n}"), agent("Done.")) for n in range(2100)))
     stages = []
 
     with (
@@ -141,8 +140,7 @@ def test_stopped_work_is_kept_and_goes_on(project):
     ):
         found(project, f"similar:{ids[0]}")
 
-    assert stages[-1].done == 1000
-    assert described(f"similar:{ids[0]}") in (0, 100)
+    assert described(f"similar:{ids[0]}") == 100
 
 
 def test_a_damaged_or_unwritable_cache_does_not_stop_a_search(project, runs):
@@ -179,3 +177,32 @@ def test_other_queries_import_nothing_for_it(runs):
 
     assert [name for name in ("discovery", "similar", "numpy") if name in traced.stderr] == []
     assert not CACHE.exists()
+
+
+SCRIPT = """
+from atlabel import Project
+print("started")
+with Project() as project:
+    print(project.count("similar:{}~5"))
+"""
+APP = """
+import io, sys
+from atlabel.ingest.parallel import map_in_order
+class NoFile(io.StringIO):
+    def fileno(self): return -1
+sys.stderr = NoFile()
+print(sum(map_in_order(abs, range(-8, 0), 2)))
+"""
+
+
+@pytest.mark.slow
+def test_a_script_without_a_guard_is_not_run_again_by_workers(project):
+    ids = store(project, *(trajectory(agent(f"Done {n}.")) for n in range(4000)))
+    Path("script.py").write_text(SCRIPT.format(ids[0]))
+
+    assert subprocess.check_output([sys.executable, "script.py"], text=True) == "started\n5\n"
+
+
+@pytest.mark.slow
+def test_workers_start_while_the_app_has_taken_over_standard_error():
+    assert subprocess.check_output([sys.executable, "-c", APP], text=True) == "36\n"

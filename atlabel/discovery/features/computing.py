@@ -2,11 +2,11 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
-from atlabel.ingest.parallel import map_in_order, map_on_cluster, usable_cores
+from atlabel.ingest.parallel import cluster_map, map_in_order, usable_cores
 from atlabel.model.batches import batched
 from atlabel.model.progress import advance
 from atlabel.model.trajectory import Trajectory
@@ -15,6 +15,7 @@ from atlabel.store.database import Database
 from atlabel.store.discovery import sources
 from atlabel.store.discovery.feature_cache import FeatureCache, open_cache
 from atlabel.store.selection import Selection
+from atlabel.system import worker_processes
 
 _ROWS_READ_TOGETHER = 5000
 _SLOW_JOB_SIZE = 16
@@ -78,13 +79,12 @@ def _compute(
     jobs = read_batches(db, list(stamps))
     if encoder.runs_a_model:
         jobs = (job for batch in jobs for job in batched(batch, _SLOW_JOB_SIZE))
-    if cluster is not None:
-        results = map_on_cluster(work, jobs, cluster)
-    else:
-        results = map_in_order(work, jobs, 1 if encoder.runs_a_model else usable_cores())
-    for bodies in results:
-        cache.save(list(bodies), [stamps.pop(key) for key in bodies], bodies.values())
-        advance(encoder.doing, total - len(stamps), total)
+    is_spread = worker_processes.are_allowed() and not encoder.runs_a_model
+    here = partial(map_in_order, workers=usable_cores() if is_spread else 1)
+    with nullcontext(here) if cluster is None else cluster_map(cluster) as map_jobs:
+        for bodies in map_jobs(work, jobs):
+            cache.save(list(bodies), [stamps.pop(key) for key in bodies], bodies.values())
+            advance(encoder.doing, total - len(stamps), total)
 
 
 def _encode(encoder: Encoder, stored: list[StoredTrajectory]) -> dict[int, bytes]:

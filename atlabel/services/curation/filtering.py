@@ -165,19 +165,16 @@ def run_filter(context: Context, request: FilterRequest, *, list_ids: bool = Tru
 @contextmanager
 def _job_map(request: FilterRequest) -> Iterator[JobMap]:
     """Provide a function that runs jobs on this machine's cores, or on the cluster."""
-    from atlabel.ingest.parallel import map_in_order, map_on, usable_cores
-    from atlabel.system.cluster import cluster_client
+    from atlabel.ingest.parallel import cluster_map, map_in_order, usable_cores
 
     if request.cluster is None:
         workers = request.workers or usable_cores()
         logger.info("Using up to %d workers.", workers)
         yield partial(map_in_order, workers=workers)
     else:
-        with cluster_client(request.cluster) as client:
-            threads = sum(client.nthreads().values())
-            logger.info("Using the %d threads of the cluster.", threads)
-            executor = client.get_executor(pure=False)
-            yield partial(map_on, executor, workers=max(1, threads))
+        logger.info("Using the cluster.")
+        with cluster_map(request.cluster) as map_jobs:
+            yield map_jobs
 
 
 def check_rules(context: Context, request: RuleTestRequest) -> RuleTestResult:
