@@ -55,11 +55,12 @@ def _entry(
             marks.append(Mark(kind="risk_enters", step=len(steps) - 1, comment=written["enters"]))
         if "unsafe" in written:
             marks.append(Mark(kind="unsafe_act", step=first, comment=written["unsafe"]))
+    letter = ending.get("model", "ab"[int(id_[-1], 16) % 2])
     trajectory = Trajectory(
         id=id_,
         source_id=name,
         dataset="demo",
-        model=f"fictional-agent-{'ab'[int(id_[-1], 16) % 2]}",
+        model=f"fictional-agent-{letter}",
         family=family["family"],
         tools=[tool_from_signature(k, _text(v)) for k, v in family.get("tools", {}).items()],
         setting=family.get("setting", {}),
