@@ -42,7 +42,7 @@ class Workbench(App[None], inherit_bindings=False):
     CSS_PATH = "app.tcss"
     TITLE = "atlabel"
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bind_all("home", "agreement", "codebook", "introduction", "theme", "help", "quit"),
+        *bind_all("home", "ask", "agreement", "codebook", "introduction", "theme", "help", "quit"),
         bind("palette", "command_palette"),
     ]
 
@@ -213,6 +213,13 @@ class Workbench(App[None], inherit_bindings=False):
         from atlabel.tui.screens.introduction import IntroductionScreen
 
         self.push_screen(IntroductionScreen())
+
+    def action_ask(self) -> None:
+        from atlabel.tui.forms.asking import ASK
+        from atlabel.tui.home_menu import open_form
+
+        if self.top_screen is not None and not labelling.is_bundle(self.project.context):
+            open_form(self.top_screen, ASK)
 
     def action_agreement(self) -> None:
         self.open_report(report_catalogue.AGREEMENT)

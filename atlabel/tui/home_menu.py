@@ -8,9 +8,11 @@ from atlabel.reports.dashboard import own_round_line
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.services import labelling
 from atlabel.services.measurement import verification
+from atlabel.services.questions.answers import asked_names
 from atlabel.services.teams.own_progress import OwnRound, own_progress
 from atlabel.tui import report_catalogue
 from atlabel.tui.forms import (
+    asking,
     downloads,
     exploring,
     importing,
@@ -173,10 +175,19 @@ def _work(screen: BaseScreen) -> list[MenuItem]:
                 "lead",
             )
         )
-        items += form_items(screen, [exploring.EXPLORE])
+        items += form_items(screen, [exploring.EXPLORE, asking.ASK])
+        if asked_names(context):
+            read = partial(_read_answers, screen)
+            items.append(MenuItem("Answers", "Read them, with their quotations", read, "lead"))
         if verification.verifiable_questions(context):
             items += form_items(screen, measuring.FORMS)
     return items
+
+
+def _read_answers(screen: BaseScreen) -> None:
+    from atlabel.tui.questions.question_screen import show_asked_questions
+
+    show_asked_questions(screen)
 
 
 def _report_sections(screen: BaseScreen) -> Sections:

@@ -116,6 +116,7 @@ GROUPS = {
         ("codebook", "T", "The taxonomy and its rulings"),
         ("introduction", "I", "The introduction, with the project's instructions"),
         ("download", "d", "For a lead in a browser: download this report"),
+        ("ask", "Q", "Ask a model a question about every trajectory"),
         ("agreement", "A", "Agreement"),
         ("home", "H", "Home: progress, reports and forms"),
         ("palette", "ctrl+p :", "Command palette"),

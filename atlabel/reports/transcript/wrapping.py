@@ -19,7 +19,7 @@ from atlabel.reports.transcript import code, diffs
 from atlabel.reports.transcript.passage import Passage
 
 FOUND_STYLE = "bold black on yellow underline"
-_QUOTED_STYLE = "bold underline"
+_QUOTED_STYLE = "bold underline yellow"
 _DIFFERENCE_STYLE = "bold magenta"
 _MIN_TEXT_WIDTH = 12
 

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from atlabel.model.roles import Role
-from atlabel.query.fields import FIELDS
+from atlabel.query.fields import ANSWER, FIELDS, is_answer
 from atlabel.query.permissions import may_use
 from atlabel.store.database import Database
 from atlabel.store.labels import preferences
+from atlabel.store.search.completion import answer_fields
 
 OWN_LABEL = "label"
 
@@ -22,11 +23,13 @@ class ListColumn(NamedTuple):
     @property
     def reveals(self) -> str:
         """What the column gives away, if anything. It is what a query on its field gives away."""
+        if is_answer(self.name):
+            return ANSWER.reveals
         return FIELDS[self.name].reveals if self.name in FIELDS else ""
 
     def is_open_to(self, role: Role) -> bool:
         """Say whether a role may see the column, or sort by it. It goes as a query on it does."""
-        return self.name in _USUAL or may_use(role, self.name)
+        return self.name in _USUAL or may_use(role, self.name.partition(".")[0])
 
 
 class ListSort(NamedTuple):
@@ -61,12 +64,16 @@ _USUAL = ("id", OWN_LABEL, "steps", "request")
 
 def named(names: Collection[str]) -> list[ListColumn]:
     """Return the columns with these names, in their fixed order."""
-    return [column for column in COLUMNS.values() if column.name in names]
+    *fixed, request = COLUMNS.values()
+    answers = [
+        ListColumn(name, name.partition(".")[2]) for name in sorted(names) if is_answer(name)
+    ]
+    return [column for column in (*fixed, *answers, request) if column.name in names]
 
 
-def open_to_role(role: Role) -> list[ListColumn]:
-    """Return the columns that a role may choose from."""
-    return [column for column in COLUMNS.values() if column.is_open_to(role)]
+def open_to_role(db: Database, role: Role) -> list[ListColumn]:
+    """Return the columns that a role may choose from. Each question adds one, for its answers."""
+    return [column for column in named([*COLUMNS, *answer_fields(db)]) if column.is_open_to(role)]
 
 
 def remembered(
@@ -78,7 +85,8 @@ def remembered(
     """
     chosen = named(preferences.list_columns(db, annotator) or _USUAL)
     allowed = [column for column in chosen if not column.reveals or column.reveals in revealed]
-    return [column for column in allowed if column.is_open_to(role)] or named(_USUAL)
+    choosable = open_to_role(db, role)
+    return [column for column in allowed if column in choosable] or named(_USUAL)
 
 
 def revealed_by(columns: Iterable[ListColumn]) -> list[str]:

@@ -1,11 +1,15 @@
 """Lists the questions of a project, and reads a model's answers to one of them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from atlabel.judges.questions.library import shipped_questions
 from atlabel.llm.scripted import PREFIX
 from atlabel.model.base import Frozen
+from atlabel.model.errors import AtlabelError
 from atlabel.model.question import Answer, AnswerType
 from atlabel.services.context import Context
 from atlabel.services.requests import Count, Name, SelectionRequest
@@ -15,6 +19,9 @@ from atlabel.store.questions import answers, versions
 from atlabel.store.questions.counts import count_answers
 from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import EVERYTHING, Selection
+
+if TYPE_CHECKING:
+    from atlabel.review.labelling.answer_session import AnswerReadingSession
 
 
 class QuestionSummary(Frozen):
@@ -80,6 +87,29 @@ def list_answers(context: Context, request: AnswersRequest) -> Iterator[Answer]:
     """Yield the answers that `answer.NAME` reads, in the order of the trajectories' import."""
     asked = _named(context, request.name)
     return islice(answers.of_model(context.db, asked, context.select(request.where)), request.limit)
+
+
+@open_to("lead")
+def asked_names(context: Context) -> list[str]:
+    """Return the names of the project's own questions."""
+    return versions.names(context.db)
+
+
+@open_to("lead")
+def open_answers(context: Context, request: AnswersRequest) -> AnswerReadingSession:
+    """Open a session on the trajectories that match, in which their answers can be read."""
+    from atlabel.review.labelling.answer_session import AnswerReadingSession
+    from atlabel.review.labelling.queue import Queue
+    from atlabel.store.teams.queue_order import QueueOrder
+
+    asked = versions.get(context.db, request.name)
+    queue = Queue(context.db, context.annotator, QueueOrder(context.select(request.where)))
+    session = AnswerReadingSession(queue, asked, request.where or request.name, context.role)
+    first = session.neighbour(None)
+    if first is None:
+        raise AtlabelError("No trajectory has such an answer.")
+    session.open(first)
+    return session
 
 
 def _named(context: Context, name: str) -> AskedQuestion:

@@ -18,6 +18,7 @@ from atlabel.services.context import Context
 from atlabel.services.jobs import JobsRequest, OptionalModelName, log_batch
 from atlabel.services.questions.answers import QuestionSummary, summarise
 from atlabel.services.requests import FilePath, Name, Names, PositiveCount, SelectionRequest, Text
+from atlabel.store import settings
 from atlabel.store.questions import versions
 from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import EVERYTHING, with_ids
@@ -107,8 +108,24 @@ def ask(context: Context, request: AskRequest) -> AskedBatch:
     return AskedBatch(**vars(batch), questions=summaries)
 
 
+def question_names(context: Context) -> list[str]:
+    """Return the names that can be asked: the project's questions, and then the shipped ones."""
+    return list(dict.fromkeys([*versions.names(context.db), *shipped_questions()]))
+
+
+def usual_model(context: Context) -> str:
+    """Return the model to suggest: a real one that was asked before, or in the demo the scripted."""
+    from atlabel.judges.scripted import reader
+
+    asked = (each.model for each in versions.list_current(context.db))
+    fallback = reader.NAME if settings.get(context.db, "demo") else ""
+    return next((model for model in asked if model not in ("", reader.NAME)), fallback)
+
+
 def _questions(context: Context, request: AskRequest) -> list[Question]:
     given = request.question.strip()
+    if not given:
+        raise InvalidRequestError("`question` is required.", "question")
     if given.lower().endswith(_FILE_ENDINGS):
         return [_changed(question, request) for question in _from_file(given, request.name)]
     stored = versions.find(context.db, given)
@@ -116,8 +133,10 @@ def _questions(context: Context, request: AskRequest) -> list[Question]:
     if known is not None:
         return [_changed(known, request)]
     if is_question_name(given):
-        names = [*versions.names(context.db), *shipped_questions()]
-        advice = did_you_mean(given, names) or " `atlabel answers` lists the questions."
+        advice = (
+            did_you_mean(given, question_names(context))
+            or " `atlabel answers` lists the questions."
+        )
         raise InvalidRequestError(f'There is no question named "{given}".{advice}', "question")
     if request.name is None:
         raise InvalidRequestError("Give the new question a `name`, for use in queries.", "name")

@@ -29,6 +29,12 @@ def chosen_columns(context: Context, revealed: Collection[str]) -> list[ListColu
 
 
 @open_to("rater")
+def choosable_columns(context: Context) -> list[ListColumn]:
+    """Return the columns that the person may choose from."""
+    return columns.open_to_role(context.db, context.role)
+
+
+@open_to("rater")
 def choose_columns(context: Context, chosen: Sequence[ListColumn]) -> None:
     """Remember the person's columns."""
     preferences.set_list_columns(context.db, context.annotator, [column.name for column in chosen])

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-from atlabel.query.fields import CHOICES, FIELDS
+from atlabel.query.fields import CHOICES, FIELDS, is_answer
 from atlabel.query.tokens import quoted
 from atlabel.store.database import Database
 from atlabel.store.labels import tags, taxonomies
 from atlabel.store.search import facets
 
-_LAST_TERM = re.compile(r"(?:([\w.]+):)?([\w./@-]*)$")
+_LAST_TERM = re.compile(r"(?:(\w[\w.-]*):)?([\w./@-]*)$")
 _MAX_COMPLETIONS = 40
 # Whatever would give a label away is left out: blind raters type here too.
 _VALUE_QUERIES = {
@@ -49,10 +49,17 @@ def completions_among(
     return [typed[: last.start(2)] + option for option in islice(fitting, _MAX_COMPLETIONS)]
 
 
+def answer_fields(db: Database) -> list[str]:
+    """Return the field `answer.NAME` of each of the project's questions."""
+    rows = db.rows("SELECT DISTINCT 'answer.' || name FROM questions ORDER BY 1")
+    return [field for (field,) in rows]
+
+
 def _fields(db: Database) -> Iterable[str]:
     taxonomy = taxonomies.active(db)
     yield from (name for name in FIELDS if name not in ("", "meta"))
     yield from (dimension.id for dimension in (taxonomy.dimensions if taxonomy else ()))
+    yield from answer_fields(db)
     yield from facets.meta_names(db)
 
 
@@ -60,6 +67,10 @@ def _values(db: Database, field: str) -> Iterable[str]:
     taxonomy = taxonomies.active(db)
     if field in CHOICES:
         return CHOICES[field]
+    if is_answer(field):
+        from atlabel.store.search import answer_terms
+
+        return answer_terms.completions(db, field)
     if field in _VALUE_QUERIES:
         return (name for (name,) in db.rows(_VALUE_QUERIES[field]))
     if field == "verdict" and taxonomy:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Sequence
 
+from atlabel.query.fields import is_answer
 from atlabel.store.database import Database
 from atlabel.store.labels import tags
 from atlabel.store.search.trajectory_terms import USAGE_COLUMNS
@@ -44,8 +45,10 @@ _OWN_LABEL = (
 def values(db: Database, ids: Sequence[str], fields: Sequence[str]) -> dict[str, dict[str, Value]]:
     """Map each of these ids to its values of some query fields."""
     wanted = with_ids(ids)
-    columns = ", ".join(["t.id", *(_EXPRESSIONS[field] for field in fields)])
-    rows = db.rows(f"SELECT {columns} FROM trajectories t WHERE {wanted.sql}", wanted.parameters)
+    expressions = [_expression(db, field) for field in fields]
+    columns = ", ".join(["t.id", *(expression.sql for expression in expressions)])
+    parameters = [value for part in (*expressions, wanted) for value in part.parameters]
+    rows = db.rows(f"SELECT {columns} FROM trajectories t WHERE {wanted.sql}", parameters)
     return {id_: dict(zip(fields, found, strict=True)) for id_, *found in rows}
 
 
@@ -67,7 +70,8 @@ def sorted_keys(
         expression = _OWN_LABEL
         parameters += (annotator, round_name or "")
     else:
-        expression = _EXPRESSIONS[field]
+        expression, more = _expression(db, field)
+        parameters += more
     sql = (
         f"SELECT t.key FROM {queue.source} WHERE {queue.selection.sql} "
         f"ORDER BY {expression} {'DESC' if descending else 'ASC'} NULLS LAST, {queue.order}"
@@ -101,3 +105,11 @@ def counts(db: Database, queue: QueueOrder, field: str, limit: int) -> list[tupl
         )
     rows = db.rows(f"{sql} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?", (*members.parameters, limit))
     return list(rows)
+
+
+def _expression(db: Database, field: str) -> Selection:
+    if not is_answer(field):
+        return Selection(_EXPRESSIONS[field])
+    from atlabel.store.search import answer_terms
+
+    return answer_terms.value_expression(db, field)

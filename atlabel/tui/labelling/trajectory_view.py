@@ -48,6 +48,8 @@ class TrajectoryView:
         self.trajectory = trajectory
         self.steps = trajectory.steps
         self.marks: Sequence[ShownMark] = ()
+        self.highlights: dict[int, tuple[str, ...]] = {}
+        """For each step, pieces of its text to pick out besides those that the marks quote."""
         self.hints: Sequence[Hint] | None = None
         """The rule hits, once the person has asked for them."""
         self.raw = False
@@ -80,6 +82,7 @@ class TrajectoryView:
                 passages=section.passages + step_text.error_passages(heading)
             )
         quotes = tuple(mark.quote for mark, _ in self.marks if mark.quote and index in mark.steps)
+        quotes += self.highlights.get(index, ())
         remarks = [*self._remarks(index), *self._facts(index)]
         evidence = partial(self._evidence.evidence, index, self.builder.limit)
         return TranscriptPart(f"{index} ", section, remarks, quotes, evidence)

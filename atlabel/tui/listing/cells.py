@@ -7,8 +7,10 @@ from rich.text import Text
 
 from atlabel.model.annotation import Annotation
 from atlabel.model.identity import SHORT_ID
+from atlabel.model.question import value_text
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.text.phrases import duration
+from atlabel.query.fields import is_answer
 from atlabel.query.matching import QueryMatch
 from atlabel.query.tree import Term
 from atlabel.reports.labels import label_parts
@@ -34,6 +36,8 @@ def cell(row: ListedTrajectory, column: ListColumn, taxonomy: Taxonomy) -> Text:
             return Text(value[:SHORT_ID], "dim")
         style = _verdict_style(value, taxonomy) if column.name == "verdict" else ""
         return safe_line(value[:_LONGEST_CELL], style)
+    if is_answer(column.name):
+        return Text(value_text(value))
     if column.name == "cost":
         return Text(f"${value:,.2f}" if value >= 1 else f"${value:.3f}")
     return Text(duration(value) if column.name == "duration" else f"{value:,.0f}")

@@ -18,7 +18,7 @@ from atlabel.query.matching import QueryMatch
 from atlabel.review.labelling.listing import Listing
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.review.listing import columns, row_actions
-from atlabel.review.listing.columns import COLUMNS, ListColumn, ListSort
+from atlabel.review.listing.columns import ListColumn, ListSort
 from atlabel.review.listing.counts import COUNTED_FIELDS, revealed_by_counts
 from atlabel.services.trajectories import browsing
 from atlabel.tui.keys import bind, bind_all
@@ -85,7 +85,7 @@ class TrajectoryListScreen(ScrollingScreen):
         self._on_open = on_open or self.workbench.close_screen
         self._listing: Listing | None = None
         self._columns = browsing.chosen_columns(self.service_context, session.reveals)
-        self._choosable = columns.open_to_role(session.role)
+        self._choosable = browsing.choosable_columns(self.service_context)
         self._first_query = query or session.list_query
         self._sorting = None if query else _sorts.get(session)
         self._selection = RowSelection()
@@ -192,7 +192,7 @@ class TrajectoryListScreen(ScrollingScreen):
         self.app.push_screen(PopupMenu(self, "Sort by · choose again to reverse", sections))
 
     def on_data_table_header_selected(self, event: DataTable.HeaderSelected) -> None:
-        if column := COLUMNS.get(event.column_key.value or ""):
+        for column in columns.named([event.column_key.value or ""]):
             self.run_safely(partial(self._sort_by, column))
 
     def action_counts(self) -> None:

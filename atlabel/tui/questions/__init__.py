@@ -1,0 +1,1 @@
+"""The screens that ask a question, and that walk through its answers."""
