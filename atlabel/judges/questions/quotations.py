@@ -6,6 +6,7 @@ the case of its first letter, and in punctuation or an ellipsis at its ends. Not
 In particular, an ellipsis in the middle is not skipped, because it could hide a "not".
 """
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ _PLAIN_PUNCTUATION = str.maketrans(
 _LINE_PREFIX = re.compile(r"^\| ?", re.MULTILINE)
 _LOOSE_ENDS = re.compile(r"^(?:\.\.\.|…|[\s\"'`“”‘’])+|(?<![\s.,;…\"'`“”‘’])[\s.,;…\"'`“”‘’]+$")
 _BOLD = re.compile(r"\*\*(\w[^*]{0,200})\*\*")
+_ESCAPES = re.compile(r'(?:\\[nrt"/\\]|\\u[0-9a-fA-F]{4})+')
 _WORD = re.compile(r"\w+")
 # Scripts from Thai onwards, such as Chinese and Japanese, put no spaces between their words.
 _LETTER = r"[^\W\u0e00-\U0010ffff]"
@@ -77,7 +79,7 @@ class _SearchedSection:
 
     @cached_property
     def _raw(self) -> list[str]:
-        """The pieces of text as the log has them, without JSON's escapes."""
+        """The pieces of text as the log has them, before a call is written as JSON."""
         trajectory = self._trajectory
         if self.step is None:
             tools = [tool.texts() for tool in trajectory.tools]
@@ -88,11 +90,13 @@ class _SearchedSection:
     @cached_property
     def _texts(self) -> set[str]:
         texts = {_normalised(text) for text in (self._shown, *self._raw)}
+        texts |= {_normalised(_unescaped(text)) for text in self._raw if "\\" in text}
         return texts | {_BOLD.sub(r"\1", text) for text in texts}
 
     @cached_property
     def _from_the_log(self) -> str:
-        return _normalised(" ".join(self._raw)).lower()
+        text = " ".join(self._raw)
+        return _normalised(f"{text} {_unescaped(text)}").lower()
 
 
 def _readings(quoted: str) -> Iterator[str]:
@@ -110,6 +114,11 @@ def _readings(quoted: str) -> Iterator[str]:
 def _normalised(text: str) -> str:
     text = unicodedata.normalize("NFC", reveal(text)).translate(_PLAIN_PUNCTUATION)
     return " ".join(text.split())
+
+
+def _unescaped(text: str) -> str:
+    """Undo JSON's escapes, which a tool's result often has and a model often leaves out."""
+    return _ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text)
 
 
 def _has_whole(text: str, passage: str) -> bool:

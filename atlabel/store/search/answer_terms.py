@@ -3,7 +3,6 @@
 Both read the answers of the model that was last asked the question's current version.
 """
 
-import json
 import re
 
 from atlabel.model.errors import NotFoundError, did_you_mean
@@ -15,7 +14,7 @@ from atlabel.store.database import Database
 from atlabel.store.questions import versions
 from atlabel.store.questions.answers import MODEL_SLOTS, model_slot_parameters
 from atlabel.store.questions.versions import AskedQuestion
-from atlabel.store.selection import Selection, with_keys
+from atlabel.store.selection import Selection, from_index, one_of, with_keys
 
 _ANSWERED = Selection("s.status = 'answered'")
 _STATES = {
@@ -70,8 +69,8 @@ def completions(db: Database, field: str) -> list[str]:
 
 
 def _having(asked: AskedQuestion, condition: Selection) -> Selection:
-    return Selection(
-        f"t.key IN (SELECT s.key FROM answer_slots s WHERE {MODEL_SLOTS} AND {condition.sql})",
+    return from_index(
+        f"SELECT s.key FROM answer_slots s WHERE {MODEL_SLOTS} AND {condition.sql}",
         (*model_slot_parameters(asked), *condition.parameters),
     )
 
@@ -90,7 +89,7 @@ def _option_condition(question: Question, term: Term) -> Selection:
         known = [*question.options, *STATE_WORDS]
         advice = did_you_mean(term.text, known) or f" Choose from: {', '.join(known)}."
         raise term.bad_value(f'"{term.text}" is not an answer to this question.{advice}')
-    return Selection("s.value IN (SELECT value FROM json_each(?))", (json.dumps(wanted),))
+    return one_of("s.value", wanted)
 
 
 def _with_words(db: Database, asked: AskedQuestion, term: Term) -> Selection:

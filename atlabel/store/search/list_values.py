@@ -70,8 +70,9 @@ def sorted_keys(
         expression = _OWN_LABEL
         parameters += (annotator, round_name or "")
     else:
-        expression, more = _expression(db, field)
-        parameters += more
+        value = _expression(db, field)
+        expression = value.sql
+        parameters += value.parameters
     sql = (
         f"SELECT t.key FROM {queue.source} WHERE {queue.selection.sql} "
         f"ORDER BY {expression} {'DESC' if descending else 'ASC'} NULLS LAST, {queue.order}"
