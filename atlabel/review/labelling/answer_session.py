@@ -1,7 +1,6 @@
 """A session in which a person reads a model's answers to a question, one trajectory at a time."""
 
 from atlabel.model.question import Answer
-from atlabel.model.roles import Role
 from atlabel.query.fields import ANSWER
 from atlabel.review.labelling.queue import Queue
 from atlabel.review.labelling.session import LabellingSession
@@ -14,8 +13,8 @@ from atlabel.store.teams import queue_order
 class AnswerReadingSession(LabellingSession):
     """Hands out the answers, and records that the person has seen each of them."""
 
-    def __init__(self, queue: Queue, asked: AskedQuestion, title: str, role: Role) -> None:
-        super().__init__(queue, [ANSWER.reveals], title=title, role=role)
+    def __init__(self, queue: Queue, asked: AskedQuestion, title: str) -> None:
+        super().__init__(queue, [ANSWER.reveals], title=title)
         self.asked = asked
 
     def look_at_answer(self) -> Answer | None:

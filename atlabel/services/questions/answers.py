@@ -104,7 +104,7 @@ def open_answers(context: Context, request: AnswersRequest) -> AnswerReadingSess
 
     asked = versions.get(context.db, request.name)
     queue = Queue(context.db, context.annotator, QueueOrder(context.select(request.where)))
-    session = AnswerReadingSession(queue, asked, request.where or request.name, context.role)
+    session = AnswerReadingSession(queue, asked, request.where or request.name)
     first = session.neighbour(None)
     if first is None:
         raise AtlabelError("No trajectory has such an answer.")

@@ -29,13 +29,17 @@ def _preview(context: Context, request: AskFormRequest) -> FormPreview:
         return FormPreview([f"Type your own question, or one of these names: {names}."])
     limit = min(request.limit or _MOST_TRAJECTORIES_ESTIMATED, _MOST_TRAJECTORIES_ESTIMATED)
     batch = asking.ask(context, request.model_copy(update={"dry_run": True, "limit": limit}))
-    cost = f"{counted(batch.planned, 'answer')}, for roughly {batch.estimate:,} tokens"
+    cost = f"roughly {batch.estimate:,} tokens for {counted(batch.planned, 'answer')}"
     if batch.skipped:
         cost += f"; {batch.skipped:,} are there already"
     is_sample = limit != request.limit and batch.planned + batch.skipped >= limit * len(
         batch.questions
     )
-    cost = f"Of the first {limit} trajectories: {cost}." if is_sample else f"Would get {cost}."
+    cost = (
+        f"The first {limit} trajectories would take {cost}."
+        if is_sample
+        else f"It would take {cost}."
+    )
     return FormPreview([*(summary.text for summary in batch.questions), cost, *batch.notes])
 
 

@@ -78,8 +78,6 @@ class QuestionScreen(MenuScreen):
         scope = {"where": self._where or ""}
         named = {"question": summary.name, **scope}
         first_answer = {"of": f"answer.{summary.name}:{quoted(next(iter(summary.counts)))}"}
-        answered = f"answer.{summary.name}:answered"
-        among = {"where": f"({self._where}) {answered}" if self._where else answered}
         items = [
             MenuItem(
                 "Ask again…",
@@ -88,7 +86,7 @@ class QuestionScreen(MenuScreen):
             )
         ]
         if summary.type in ("yes_no", "choice"):
-            rate = partial(open_form, self, measuring.SHARES, first_answer | among)
+            rate = partial(open_form, self, measuring.SHARES, first_answer | scope)
             verify = partial(open_form, self, measuring.VERIFY, named)
             items[:0] = [
                 MenuItem("Rate…", "For each model, by these answers alone", rate, "lead"),

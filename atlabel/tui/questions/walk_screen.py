@@ -61,7 +61,9 @@ class AnswerWalkScreen(TrajectoryScreen):
         for quotation in self._answer.quotations if self._answer else ():
             self._highlight(quotation)
         if self._marks:
-            self.jump_to_step(min(mark.step for mark, _ in self._marks))
+            first = min(mark.step for mark, _ in self._marks)
+            self.jump_to_step(first)
+            self.transcript.show_with_context(first)
 
     def marks_to_show(self) -> list[ShownMark]:
         return self._marks
@@ -115,11 +117,11 @@ class AnswerWalkScreen(TrajectoryScreen):
 
     def _heading(self, answer: Answer) -> Text:
         asked = self.session.asked
-        author = safe_line(f"  by {asked.model}", "dim")
+        author = safe_line(f"by {asked.model}", "dim")
         if asked.model.startswith(PREFIX):
             author.append(" (fixed rules, not a model)")
         heading = Text.assemble(
-            f"{asked.question.name}: ", safe_line(answer_words(answer), "bold yellow"), author
+            f"{asked.question.name}: ", safe_line(answer_words(answer), "bold yellow"), "  ", author
         )
         if answer.parts > 1:
             heading.append(f" · read in {answer.parts} parts", "dim")

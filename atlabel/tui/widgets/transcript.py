@@ -115,6 +115,16 @@ class Transcript(LineView):
             self.cursor = max(0, min(index, self.text.count - 1))
             self._place(partial(self._put_at_the_top, self.cursor, result, call))
 
+    def show_with_context(self, index: int) -> None:
+        """Put a part at the top or, if little follows it, lower down with what came before."""
+
+        def scroll() -> None:
+            last_page = self.text.before(self.text.end_of(self.text.count - 1), self.rows - 1)
+            self.top = min(RowPosition(index), last_page)
+
+        self.cursor = index
+        self._place(scroll)
+
     def show_first_difference(self) -> None:
         """In a comparison, scroll to the first row that differs in the cursor's part."""
 
