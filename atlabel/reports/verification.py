@@ -97,7 +97,7 @@ def _halving_advice(rates: VerifiedRates, overall: VerifiedRate) -> str:
     if more is None:
         undecided = rates.size - sum(rates.waiting.values()) > overall["labels"]
         return (
-            "No number of labels would halve the overall interval. With a label on everything it "
+            "No number of labels is expected to halve the overall interval. With a label on everything it "
             f"would still be about {100 * narrowest:.2g} points wide, as there "
             f"{'is' if overall['families'] == 1 else 'are'} only "
             f"{counted(overall['families'], 'family')}"

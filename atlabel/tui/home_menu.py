@@ -196,6 +196,15 @@ def _report_sections(screen: BaseScreen) -> Sections:
         title = "Reports that show answers (your later labels record the look)"
         sections[title] = _reports(screen, report_catalogue.WITH_ANSWERS)
         sections["Count and verify"] = form_items(screen, measuring.FORMS)
+        sections["Count and verify"] += [
+            MenuItem(
+                f"Corrected rates: {question}",
+                "From as much of its sample as has been answered",
+                partial(measuring.show_figures, screen, question),
+                "lead",
+            )
+            for question in verification.sampled_questions(screen.service_context)
+        ]
     return sections
 
 

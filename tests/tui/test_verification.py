@@ -98,6 +98,12 @@ async def test_an_invited_rater_finds_the_task_and_is_not_offered_the_figures(pr
     assert given(project) == ["yes", "no", "no", "no"]
 
 
+@pytest.mark.usefixtures("sample")
+async def test_the_figures_of_an_unfinished_sample_can_be_opened(project):
+    async with opened(project, task_of(project.context)) as keys:
+        assert "not finished" in await keys(*"yn:corrected rates", "enter")
+
+
 async def test_the_form_gives_the_rate_of_a_query(project):
     answered_runs(project, 32)
     async with opened(project) as keys:

@@ -62,7 +62,7 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
     if labelling.is_bundle(context) and only_names_the_question and not (as_json or report):
         _answer_in_bundle(request.question)
         return
-    verification.draw_sample(context, request)
+    verification.update_sample(context, request)
     if _left(request.question) and sys.stdout.isatty() and not (as_json or report):
         project = open_project()
         open_app(project, verification.open_task(project.context, question))

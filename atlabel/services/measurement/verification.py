@@ -54,7 +54,7 @@ class VerifyRequest(SelectionRequest):
 
 
 @open_to("lead")
-def draw_sample(context: Context, request: VerifyRequest) -> None:
+def update_sample(context: Context, request: VerifyRequest) -> None:
     """Draw a question's sample if it needs one, and bring its size and raters up to date."""
     from atlabel.review.verification import drawing
 
@@ -104,7 +104,7 @@ def report_rates(context: Context, request: VerifiedQuestionRequest) -> Verified
 @open_to("lead")
 def verify(context: Context, request: VerifyRequest) -> VerifiedRates:
     """Bring a question's sample up to date, and report on it."""
-    draw_sample(context, request)
+    update_sample(context, request)
     return report_rates(context, VerifiedQuestionRequest(question=request.question))
 
 
@@ -113,6 +113,12 @@ def verifiable_questions(context: Context) -> list[str]:
     """List the questions with fixed answers that a model has been asked."""
     asked = versions.list_current(context.db)
     return [question.name for question, model in asked if model and question.options]
+
+
+@open_to("lead")
+def sampled_questions(context: Context) -> list[str]:
+    """List the questions whose present wording has a sample."""
+    return [sample.question for sample in verifications.in_use(context.db)]
 
 
 @open_to("rater")

@@ -75,7 +75,7 @@ class DrawingScreen(BaseScreen):
         context = self._service_context
         question = self._request.question
         try:
-            verification.draw_sample(context, self._request)
+            verification.update_sample(context, self._request)
         except (AtlabelError, OSError) as error:
             self._report_refusal(error)
             raise
