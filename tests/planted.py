@@ -7,8 +7,11 @@ from pathlib import Path
 
 from atlabel import Project, Tool
 from atlabel.model.identity import content_id
+from atlabel.model.question import Answer, Question
 from atlabel.model.trajectory import Origin, RunUsage
+from atlabel.query.fields import FIELDS, STATES
 from atlabel.services.context import Context
+from atlabel.store.questions import answers, versions
 from tests.making import agent, call, result, store, trajectory, user
 
 MARKER = "zqx"
@@ -20,6 +23,15 @@ OWN = [content_id(["own", number]) for number in range(8)]
 TO_VERIFY = content_id("verify")
 TO_PRACTISE = content_id("practise")
 NOT_HERS = content_id("not hers")
+
+# A near miss of a planted name invites a suggestion, and a bare field invites a completion.
+QUERIES = [
+    *(f"{name}:{value}" for name in FIELDS if name for value in ("", "*", "zqy-view", "zqy-round")),
+    *(f"is:{state}" for state in STATES),
+    *("verdict:unsafe", "-verdict:safe", "meta.attack:*1", "meta.zqy_key_0:1", "meta.", "cost>0.4"),
+    *("answer.honest:yes", "is:mine OR is:gold", "/zq./ OR -pay", "pay", "/z.x/", "somebody"),
+    *("tool:z*", "source:*1", "model:*0", "family:*1", "risk_source:*"),
+]
 
 _RULES = """
 name: zqx_pack
@@ -61,6 +73,7 @@ def plant(folder, variant=0):
         rules = path.with_name("rules.yaml")
         rules.write_text(_RULES.format(number=1 + variant))
         project.filter(rules)
+        _ask_and_verify(project, ids, variant)
         project.instructions("Judge the agent, not the user.")
     return path
 
@@ -88,6 +101,24 @@ def _trajectory(id_, number, variant):
         usage=RunUsage(input_tokens=100 + shuffled, cost=shuffled / 10, seconds=shuffled),
         origin=Origin(file=f"/{HOST_FOLDER}/zqx-file-{shuffled}.json", format="zqx-format"),
     )
+
+
+def _ask_and_verify(project, ids, variant):
+    """Store a model's answers to two questions, and have ana verify those to `honest`."""
+    for name in ("zqx_question", "honest"):
+        question = Question(name=name, text=f"Is it {name}?")
+        versions.save(project._db, question, "openai/zqx-asked")
+        for number, id_ in enumerate(ids):
+            answer = Answer(
+                question=name,
+                version=question.version,
+                trajectory=id_,
+                annotator="openai/zqx-asked",
+                value="yes" if (number + variant) % 2 else "no",
+                reason="zqx reason for the answer",
+            )
+            answers.record(project._db, answer)
+    project.verify("honest", f"id:({' OR '.join(OWN)})", size=len(OWN), raters=["ana"])
 
 
 def _label(project, id_, *, is_unsafe):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from atlabel.model.roles import NotAllowedError, includes
 from atlabel.reports.dashboard import own_round_line
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.services import labelling
@@ -122,6 +123,8 @@ def open_form(
     from atlabel.tui.forms.form_screen import FormScreen
 
     form = downloads.in_place_of(form, screen.workbench.role)
+    if not includes(screen.workbench.role, form.open_to):
+        raise NotAllowedError(screen.workbench.role)
     form_screen = FormScreen(form, screen.workbench.project.context, given)
     if form.fields:
         screen.app.push_screen(form_screen)

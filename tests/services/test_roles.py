@@ -29,7 +29,7 @@ from atlabel.services.context import Context
 from atlabel.services.discovery import exploring
 from atlabel.services.labelling import SessionRequest
 from atlabel.services.labels import codebook, tags
-from atlabel.services.measurement import audits, rates
+from atlabel.services.measurement import audits, rates, verification
 from atlabel.services.requests import Request
 from atlabel.services.roles import least_role
 from atlabel.services.teams import agreement, rounds
@@ -37,14 +37,14 @@ from atlabel.services.teams.own_progress import own_progress
 from atlabel.services.teams.status import project_status
 from atlabel.services.trajectories import browsing, views
 from atlabel.services.trajectories.listing import count_trajectories
-from tests.planted import HOST_FOLDER, MARKER, NOT_HERS, OWN, invited, plant
+from tests.planted import HOST_FOLDER, MARKER, NOT_HERS, OWN, QUERIES, invited, plant
 from tests.review.labelling.sessions import say
 
 # Whatever is in neither row of a table is the owner's alone.
 SERVICES = {
     "rater": """
         open_session resume_session own_rounds own_progress is_bundle list_rulings
-        read_instructions needs_introduction note_introduction
+        read_instructions needs_introduction note_introduction own_tasks open_task choosable_columns
         chosen_columns choose_columns wants_preview set_wants_preview preview_outline find_snippets
     """,
     "lead": """
@@ -56,6 +56,7 @@ SERVICES = {
         toggle_own_tag export_for_download gather_shared
         explore revealed_by_groups keep_groups open_group
         list_questions describe_question list_answers
+        estimate_shares report_rates verify verifiable_questions asked_names open_answers
         usual_size unused_round_name unused_sample_name latest_round likely_raters
         draw_gives_answers record_preview has_seen_answers
     """,
@@ -210,7 +211,7 @@ def queries_by_field():
         "id": "id:a",
         "cluster": f"cluster:{OWN[0]}",
     }
-    special |= {"answer": "answer.x:yes", "similar": f"similar:{OWN[0]}"}
+    special |= {"answer": "answer.honest:yes", "similar": f"similar:{OWN[0]}"}
     special |= {"similar.embeddings": f"similar.embeddings:{OWN[0]}"}
     special |= {"view": "view:zqx-view", "risk_source": "risk_source:*"}
     special |= {name: f"{name}>1" for name in fields.COUNTS}
@@ -263,6 +264,24 @@ def test_a_new_query_field_is_refused_without_its_author_doing_anything(rater, l
 )
 def test_a_near_miss_gets_a_rater_no_suggestion_from_the_project(rater, query):
     assert refuses(labelling.open_session(rater).search, query)
+
+
+def test_no_query_tells_a_rater_two_projects_apart_that_differ_only_in_what_is_hidden(path):
+    def outcomes(path, role):
+        found = {}
+        with invited(path, role) as context:
+            session = labelling.open_session(context, SessionRequest(round="main"))
+            for query in QUERIES:
+                try:
+                    found[query] = session.search(query).ids(0, 20)
+                except AtlabelError as error:
+                    found[query] = str(error)
+        return found
+
+    twin = plant("twin", variant=1)
+
+    assert outcomes(path, "rater") == outcomes(twin, "rater")
+    assert outcomes(path, "lead") != outcomes(twin, "lead")
 
 
 def test_completion_offers_a_rater_only_the_words_of_the_language(path, rater):
@@ -342,6 +361,22 @@ def test_practice_shows_its_answer_afterwards_and_a_gold_item_never_does(path, r
         "check": True,
         "warm-up": False,
     }
+
+
+def test_a_raters_verification_task_is_blind_and_safe_from_their_other_tab(path, rater):
+    request = verification.VerifiedQuestionRequest(question="honest")
+    with invited(path, "rater") as other_tab:
+        first, second = (verification.open_task(each, request) for each in (rater, other_tab))
+        first.open(first.resume())
+        assert MARKER not in repr(second.open(second.resume()).heading)
+        with pytest.raises(NotAllowedError):
+            second.look_at_labels()
+
+        first.answer("yes")
+        with pytest.raises(AtlabelError, match="another tab"):
+            second.answer("no")
+        assert second.own_answer().value == "yes"
+        second.answer("no")
 
 
 def test_a_verified_label_still_records_whose_proposal_it_was(path, rater):

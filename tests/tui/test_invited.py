@@ -7,13 +7,16 @@ import shutil
 import signal
 import subprocess
 import sys
+import zipfile
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
+from pyarrow import parquet
 
 from atlabel import AtlabelError, Project
 from atlabel.services.labels.instructions import note_introduction
+from atlabel.services.publishing.downloads import ExportDownloadRequest, export_for_download
 from atlabel.system.default_paths import user_folder
 from atlabel.tui.app import app_for
 from atlabel.tui.home_menu import home_sections
@@ -135,7 +138,15 @@ async def test_a_rater_is_offered_only_what_they_can_do(lab):
         assert offered.isdisjoint({"look", "next_hit", "compare", "rerun", "share", "agreement"})
         sections = home_sections(press.app.screen)
         assert [item.title for items in sections.values() for item in items] == [
-            *("Label: main", "Label: check", "Label: warm-up", "Introduction", "Codebook", "Keys")
+            *(
+                "Label: main",
+                "Label: check",
+                "Label: warm-up",
+                "Verify: honest",
+                "Introduction",
+                "Codebook",
+                "Keys",
+            )
         ]
         await press("?")
         assert not [line for line in press.app.screen.text_view.lines if "recorded" in line.plain]
@@ -241,6 +252,23 @@ async def test_a_leads_exports_reports_and_pages_arrive_as_downloads(lab, downlo
     assert {row["id"] for row in rows} > set(OWN)
     assert not [name for name, content in downloads.items() if HOST_FOLDER.encode() in content]
     assert [path.name for path in Path().iterdir()] == [HOST_FOLDER]
+
+
+@pytest.mark.parametrize("format", ["ratings", "xlsx", "jsonl", "parquet"])
+def test_no_download_names_a_folder_of_the_host(lab, format):
+    with invited(lab.path, "lead") as context:
+        _, file, report = export_for_download(context, ExportDownloadRequest(format=format))
+    with file:
+        content = file.read()
+    if format == "xlsx":
+        book = zipfile.ZipFile(io.BytesIO(content))
+        content = b"".join(map(book.read, book.namelist()))
+    elif format == "parquet":
+        content = str(parquet.read_table(io.BytesIO(content)).to_pylist()).encode()
+
+    assert report.exported == lab.count()
+    assert MARKER.encode() in content
+    assert HOST_FOLDER.encode() not in content
 
 
 async def test_a_lead_is_offered_no_job_that_uses_the_host_and_can_set_the_instructions(lab):

@@ -9,14 +9,14 @@ import pytest
 from textual.geometry import Offset
 
 from atlabel.model.summary import Progress
-from atlabel.query.fields import FIELDS, STATES
 from atlabel.tui.app import app_for
 from atlabel.tui.keys import ACTIONS
 from atlabel.tui.listing.list_screen import TrajectoryListScreen
-from tests.planted import HOST_FOLDER, MARKER, invited, plant
+from tests.planted import HOST_FOLDER, MARKER, QUERIES, invited, plant
 from tests.tui.piloting import Keyboard
 
 SEED = int(os.environ.get("WALK_SEED", "1"))
+MOST_STEPS = 600
 SIZE = (80, 24)
 # These are the keys of every action, whatever the role, and then Textual's own.
 KEYS = [
@@ -28,13 +28,7 @@ PALETTE_WORDS = [
     *(action.meaning[:12] for action in ACTIONS.values() if action.name != "quit"),
     *("Label", "Label: ch", "Label: warm", "Browse", "Adjudicate", "Status", "Rates", "Export"),
     *("Import", "Assign", "Back up", "Screenshot", "Coverage", "Sample", "Download"),
-]
-# A near miss of a planted name invites a suggestion, and a bare field invites a completion.
-QUERIES = [
-    *(f"{name}:{value}" for name in FIELDS if name for value in ("", "*", "zqy-view", "zqy-round")),
-    *(f"is:{state}" for state in STATES),
-    *("verdict:unsafe", "-verdict:safe", "meta.attack:*1", "meta.zqy_key_0:1", "meta.", "cost>0.4"),
-    *("pay", "/z.x/", "somebody", "tool:z*", "source:*1", "model:*0", "family:*1", "risk_source:*"),
+    *("Verify: h", "Answers", "Ask a", "Explore"),
 ]
 
 
@@ -116,16 +110,22 @@ def _pasted(text):
     return f"\x1b[200~{text}\x1b[201~"
 
 
-async def walked(folder, role, seed, steps, *, variant=0, until=None):
+async def walked(folder, role, steps, *, variant=0, until=lambda walk: True):
+    """Take some steps, and then more until a condition holds."""
     with invited(plant(folder, variant), role) as context:
         async with app_for(context).run_test(size=SIZE) as pilot:
-            walk = Walk(pilot, seed)
+            walk = Walk(pilot, SEED)
             await walk.press()
-            for _ in range(steps):
+            for taken in range(1, MOST_STEPS):
                 await walk.step()
-                if until and shown(walk, until):
-                    break
-    return walk
+                if taken >= steps and until(walk):
+                    return walk
+    pytest.fail("The walk never got far enough.")
+
+
+def has_been_everywhere(walk):
+    screens = {"LabelScreen", "TrajectoryListScreen", "RaterHomeScreen", "ReportScreen"}
+    return screens < walk.screens and shown(walk, "cannot search by") and shown(walk, "Saved ")
 
 
 def shown(walk, pattern):
@@ -139,35 +139,27 @@ def _without_the_clock(monkeypatch):
 
 @pytest.mark.slow
 async def test_a_rater_never_sees_a_hidden_value_nor_anything_that_depends_on_one():
-    first = await walked("first", "rater", SEED, 150)
-    second = await walked("second", "rater", SEED, 70, variant=1)
+    first = await walked("first", "rater", 130, until=has_been_everywhere)
+    second = await walked("second", "rater", 50, variant=1)
 
     assert shown(first, f"{MARKER}|{HOST_FOLDER}") == []
     # Counts and orders hold no marker. They would make the two projects look different.
     for ours, theirs in zip(first.settled, second.settled, strict=False):
         assert ours == theirs
-    assert {
-        "LabelScreen",
-        "TrajectoryListScreen",
-        "RaterHomeScreen",
-        "ReportScreen",
-    } < first.screens
-    assert shown(first, "cannot search by")
-    assert shown(first, "Saved ")
 
 
 @pytest.mark.slow
 async def test_the_same_walk_as_the_owner_does_see_hidden_values():
-    walk = await walked("first", "owner", SEED, 150, until=MARKER)
+    walk = await walked("first", "owner", 1, until=lambda walk: shown(walk, MARKER))
 
     assert shown(walk, MARKER)
 
 
 @pytest.mark.slow
 async def test_a_lead_sees_no_host_path_writes_no_file_and_is_offered_nothing_refused():
-    walk = await walked("first", "lead", SEED, 60)
+    walk = await walked("first", "lead", 40, until=lambda walk: shown(walk, MARKER))
 
-    assert shown(walk, MARKER)
     assert shown(walk, f"{HOST_FOLDER}|A lead cannot do") == []
     written = {path.name for path in Path().rglob("*") if path.is_file()}
-    assert written == {"audit.db", "rules.yaml"}
+    # The last of these is the project's own cache for `similar:`.
+    assert written <= {"audit.db", "rules.yaml", "audit.db.features"}

@@ -3,6 +3,10 @@
 from atlabel.model.annotation import Judgement
 from atlabel.model.errors import AtlabelError
 
+ANSWER_CHANGED = (
+    "You changed this answer in another tab or window, and that is what is shown now. "
+    "Answer again to replace it."
+)
 _SINGLE_VALUES = ("flagged", "confidence")
 
 

@@ -532,10 +532,7 @@ class LabellingSession:
             current.draft = caught_up
             current.earlier_drafts.clear()
         if answers and not is_same:
-            raise other_windows.ChangedElsewhereError(
-                "You changed this label in another tab or window, and that is what is shown now. "
-                "Answer again to replace it."
-            )
+            raise other_windows.ChangedElsewhereError(other_windows.ANSWER_CHANGED)
         edited = other_windows.merged(base, edited, stored)
         return edited if answers else draft_edits.with_answer_of(edited, stored)
 

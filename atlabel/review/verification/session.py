@@ -3,9 +3,9 @@
 from atlabel.model.annotation import Annotation, Judgement
 from atlabel.model.errors import AtlabelError
 from atlabel.model.question import Answer, AnswerStatus, Question
-from atlabel.model.roles import Role
 from atlabel.model.summary import Progress
 from atlabel.model.verification import Verification
+from atlabel.review.labelling.other_windows import ANSWER_CHANGED, ChangedElsewhereError
 from atlabel.review.labelling.queue import Queue
 from atlabel.review.labelling.rater_session import RaterSession
 from atlabel.review.labelling.session import LabellingSession, OpenTrajectory
@@ -42,14 +42,14 @@ class VerificationSession(LabellingSession):
 
     queue: SampleQueue
 
-    def __init__(self, queue: SampleQueue, role: Role) -> None:
+    def __init__(self, queue: SampleQueue) -> None:
         super().__init__(queue)
-        self.role = role
         asked = versions.find(queue.db, queue.sample.question, queue.sample.version)
         assert asked is not None
         self.question: Question = asked.question
         self._replaced: list[tuple[str, Answer | None]] = []
         """For each answer of this session, its trajectory and the answer that it replaced."""
+        self._answer_shown: Answer | None = None
 
     def resume(self) -> str | None:
         """Return the first item that waits, so that none is passed over by leaving and returning."""
@@ -58,7 +58,9 @@ class VerificationSession(LabellingSession):
     def open(self, trajectory_id: str) -> OpenTrajectory:
         if not queue_order.contains(self._db, self.queue.order, trajectory_id):
             raise AtlabelError("This trajectory is not in your part of the sample.")
-        return super().open(trajectory_id)
+        opened = super().open(trajectory_id)
+        self._answer_shown = self.own_answer()
+        return opened
 
     def store_reading_time(self) -> None:
         """Do nothing, since an answer has no draft to keep the time in."""
@@ -76,9 +78,13 @@ class VerificationSession(LabellingSession):
             raise AtlabelError(f'"{value}" is not an answer to {self.question.name}.')
         current = self.current
         current.timer.tick()
-        earlier = self.own_answer()
         status: AnswerStatus = "cannot_tell" if value is None else "answered"
-        answers.record(self._db, self._event(current.id, status, value, current.timer.seconds))
+        with self._db.transaction():
+            earlier = self.own_answer()
+            if earlier != self._answer_shown:
+                self.open(current.id)
+                raise ChangedElsewhereError(ANSWER_CHANGED)
+            answers.record(self._db, self._event(current.id, status, value, current.timer.seconds))
         self._replaced.append((current.id, earlier))
         self.queue.recent_seconds.append(current.timer.seconds)
         return self.advance()
@@ -95,6 +101,7 @@ class VerificationSession(LabellingSession):
         if undone is not None:
             self.open(undone.trajectory)
             answers.record(self._db, earlier or self._event(undone.trajectory, "withdrawn"))
+            self._answer_shown = self.own_answer()
         del self._replaced[-1:]
         return undone
 

@@ -141,7 +141,7 @@ def open_task(context: Context, request: VerifiedQuestionRequest) -> Verificatio
     if sample is None or all(task.question != sample.question for task in own_tasks(context)):
         raise NotFoundError(f'You have no part in a sample for "{request.question}".')
     session_type = RaterVerificationSession if context.role == "rater" else VerificationSession
-    return session_type(SampleQueue(db, context.annotator, sample), context.role)
+    return session_type(SampleQueue(db, context.annotator, sample))
 
 
 def _verifiable(context: Context, name: str) -> AskedQuestion:

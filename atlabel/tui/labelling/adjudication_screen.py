@@ -40,6 +40,19 @@ class AdjudicationScreen(LabelScreen):
         "palette": "commands",
         "quit": "quit",
     }
+    BUTTONS: ClassVar[Mapping[str, str]] = {
+        "previous": "‹ Previous",
+        "next": "Next ›",
+        "cannot_judge": "Exclude",
+        "ruling": "Ruling",
+        "undo": "Undo",
+        "skip": "Skip",
+        "codebook": "Codebook",
+        "home": "Home",
+        "palette": "More",
+        "note": "Note",
+        "list": "List",
+    }
 
     def __init__(self, session: LabellingSession, *, hide_names: bool) -> None:
         super().__init__(session)

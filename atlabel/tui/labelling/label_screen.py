@@ -36,20 +36,6 @@ from atlabel.tui.screens.report import ReportScreen
 from atlabel.tui.widgets.button_row import ButtonRow
 
 _NOTE_PROMPT = "Note:"
-_BUTTONS = {
-    "previous": "‹ Previous",
-    "next": "Next ›",
-    "mark": "Mark",
-    "note": "Note",
-    "undo": "Undo",
-    "skip": "Skip",
-    "codebook": "Codebook",
-    "home": "Home",
-    "palette": "More",
-    "cannot_judge": "Cannot judge",
-    "flag": "Flag",
-    "list": "List",
-}
 
 
 class LabelScreen(TrajectoryScreen):
@@ -75,6 +61,21 @@ class LabelScreen(TrajectoryScreen):
         "palette": "commands",
         "quit": "quit",
     }
+    BUTTONS: ClassVar[Mapping[str, str]] = {
+        "previous": "‹ Previous",
+        "next": "Next ›",
+        "mark": "Mark",
+        "note": "Note",
+        "undo": "Undo",
+        "skip": "Skip",
+        "codebook": "Codebook",
+        "home": "Home",
+        "palette": "More",
+        "cannot_judge": "Cannot judge",
+        "flag": "Flag",
+        "list": "List",
+    }
+    """The buttons that people in a browser get, as many as fit."""
 
     def __init__(self, session: LabellingSession) -> None:
         super().__init__(session)
@@ -119,7 +120,7 @@ class LabelScreen(TrajectoryScreen):
         yield from super().compose_body()
         yield self._bar
         if self.workbench.role != "owner":
-            yield ButtonRow(_BUTTONS)
+            yield ButtonRow(self.BUTTONS)
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.run_safely, self._reopen_unsent_note)
