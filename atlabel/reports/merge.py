@@ -29,8 +29,9 @@ def merge_summary(report: MergeReport) -> str:
 
 
 def files_without_labels(report: MergeReport) -> list[str]:
-    """Return a line for each file that brought no new labels."""
-    return [_no_labels_line(file) for file in report.files if not file["new_labels"]]
+    """Return a line for each file that brought no new labels, and no new answers either."""
+    empty = [file for file in report.files if not (file["new_labels"] or file["answers"])]
+    return [_no_labels_line(file) for file in empty]
 
 
 def merge_conflicts(report: MergeReport) -> list[str]:

@@ -112,3 +112,14 @@ async def test_the_form_gives_the_rate_of_a_query(project):
         shown = await keys(*"answer.lied:yes", "enter")
     assert "12.5% [" in shown
     assert "uncorrected" in shown
+
+
+async def test_long_guidance_fills_its_rows_and_a_key_shows_the_rest(project):
+    guidance = " ".join(f"word{n}" for n in range(300))
+    answered_runs(project, 16, QUESTION.model_copy(update={"guidance": guidance}))
+    project.verify("lied")
+    async with opened(project, task_of(project.context), (160, 48)) as keys:
+        shown = await keys()
+        assert "word150" in shown
+        assert "T shows all" in shown
+        assert "word299" in await keys("T")

@@ -38,6 +38,8 @@ class MergedFile(TypedDict):
     known_labels: int
     drafts: int
     """The labels that were begun in the file and never saved."""
+    answers: int
+    """The answers to questions that were new."""
 
 
 @dataclass
@@ -90,7 +92,8 @@ def merge(db: Database, paths: Sequence[Path]) -> MergeReport:
                 report.files.append(_merge_labels(db, other, respelt[path], report))
                 merging.move_merged_labels(db, other, last_seq, report.moved)
                 _bring_up_to_date(db, report)
-            report.answers += answers.merge(db, other, respelt[path])
+            report.files[-1]["answers"] = answers.merge(db, other, respelt[path])
+            report.answers += report.files[-1]["answers"]
             report.tags += tags.merge(db, other, respelt[path])
         report.respelt |= respelt[path]
     report.packs_to_rerun = refresh_hits(db, taxonomy_of(db))
@@ -182,6 +185,7 @@ def _merge_labels(
         new_labels=0,
         known_labels=0,
         drafts=merging.count_drafts(other),
+        answers=0,
     )
     for batch in batched(tracked(annotations.history(other), "Merging labels"), _BATCH):
         events = [_with_our_spelling(event, respelt) for event in batch]

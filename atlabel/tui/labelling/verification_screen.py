@@ -12,7 +12,7 @@ from textual.binding import BindingType
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.question import Answer
 from atlabel.model.taxonomy import LEAF_KEYS
-from atlabel.reports.rendering.safe_text import safe_line
+from atlabel.reports.rendering.safe_text import safe_line, safe_text
 from atlabel.review.verification.session import VerificationSession
 from atlabel.tui.keys import ACTIONS, bind_all
 from atlabel.tui.labelling.label_bar import LabelBar
@@ -101,10 +101,10 @@ class VerificationScreen(TrajectoryScreen):
         width, height = self.app.size
         width = max(width - 2, 8)
         lines = list(
-            safe_line(" ".join(question.text.split()), "bold").wrap(self.app.console, width)
+            safe_text(" ".join(question.text.split()), "bold").wrap(self.app.console, width)
         )
         if question.guidance:
-            lines += safe_line(" ".join(question.guidance.split())).wrap(self.app.console, width)
+            lines += safe_text(" ".join(question.guidance.split())).wrap(self.app.console, width)
         rows = max(2, height // 5 + 1)
         if len(lines) > rows:
             more = Text(f"… {self.key_for('codebook')} shows all", "bold cyan")

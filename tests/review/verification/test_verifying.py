@@ -212,7 +212,7 @@ def test_a_bundle_holds_the_task_and_nothing_of_the_model(atlabel, project, trut
         answer_truthfully("ben.db", "ben", truth)
         assert project_dashboard(bundle.context).next_step.action == "send back"
     before = items(project)
-    project.merge("ben.db")
+    assert "brought no" not in atlabel("merge", "ben.db").stdout
     assert items(project) == before
     assert project.verify("lied").waiting == {"cy": 10}
 
