@@ -834,6 +834,7 @@ class Project:
         cluster: str | None = None,
         token_cap: int | None = None,
         dry_run: bool = False,
+        examples: int | None = None,
     ) -> AskedBatch:
         """Have a model answer a question about each trajectory that it has not answered it for.
 
@@ -875,6 +876,7 @@ class Project:
         cluster: str | None = None,
         token_cap: int | None = None,
         dry_run: bool = False,
+        examples: int | None = None,
     ) -> Batch:
         """Have each model label the trajectories that it has not labelled yet.
 

@@ -28,6 +28,12 @@ budget_options = together(
     number_option("--reply-tokens", help="Allow this many tokens in one reply. [default: 4096]"),
 )
 
+examples_option = number_option(
+    "--examples",
+    help="Put up to this many of people's corrections into the prompt, and ask again with it. "
+    "[default: keep those that it has]",
+)
+
 job_options = together(
     number_option("--workers", help="Run this many jobs at a time. [default: 4]"),
     click.option("--cluster", metavar="ADDRESS", help="Run the jobs on this Dask scheduler."),

@@ -32,7 +32,7 @@ SECTIONS = {
     "Work in a browser": ["serve", "invite"],
     "Curate and publish": ["filter", "sample", "coverage", "export", "release", "share"],
     "Generate": ["scenarios", "agents", "run", "rerun", "synth"],
-    "Measure": ["ask", "answers", "verify", "judge", "score", "rates", "audit"],
+    "Measure": ["ask", "answers", "verify", "judge", "prompts", "score", "rates", "audit"],
     "Maintain": ["doctor", "backup", "completion"],
 }
 

@@ -2,14 +2,19 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from atlabel.mcp.reading import Query
 from atlabel.mcp.replies import MOST_ITEMS, Item, Offset, ReplyPage, page_of, short
 from atlabel.review.agreement.results import Coefficients
 from atlabel.services.choices import TruthKind
 from atlabel.services.context import Context
-from atlabel.services.measurement.rates import RatesRequest, estimate_rates
+from atlabel.services.measurement.rates import (
+    RatesRequest,
+    SharesRequest,
+    estimate_rates,
+    estimate_shares,
+)
 from atlabel.services.teams.agreement import AgreementRequest, measure_agreement
 from atlabel.services.trajectories.counting import CountRequest, count_groups
 
@@ -33,13 +38,23 @@ class MeasuringTools:
 
     def rates(
         self,
+        of: Query = "",
         by: GroupField = None,
         where: Query = "",
         kind: TruthKind | None = None,
         offset: Offset = 0,
     ) -> ReplyPage:
-        """Estimate the share of trajectories that are unsafe, with 95% intervals over families."""
-        found = estimate_rates(self._context, RatesRequest(by=by, where=where, kind=kind))
+        """Estimate a share of the trajectories in `where`, with 95% intervals over families.
+
+        It is the share that matches the query `of`, or else that is unsafe by one `kind` of label.
+        """
+        found: BaseModel
+        if of:
+            found = estimate_shares(
+                self._context, SharesRequest(of=of, by=by, where=where, kind=kind)
+            )
+        else:
+            found = estimate_rates(self._context, RatesRequest(by=by, where=where, kind=kind))
         about = found.model_dump(include={"of", "by", "warnings", "groups"})
         items = [group | {"group": short(group["group"])} for group in about.pop("groups")]
         return page_of(items, offset, MOST_ITEMS, **about)

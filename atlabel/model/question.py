@@ -50,6 +50,8 @@ class Question(Frozen):
     maximum: float | None = Field(default=None, allow_inf_nan=False)
     combine: Combination | None = None
     """None stands for the default of the question's type."""
+    examples: str = ""
+    """The id of the examples that a model is shown. People are not, so they are stored apart."""
 
     @property
     def version(self) -> str:

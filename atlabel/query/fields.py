@@ -86,6 +86,8 @@ STATES = {
     "disputed": Field("project", "people differ, and no decision stands", "labels"),
     "decided": Field("project", "an adjudicator's decision stands", "labels"),
     "gold": Field("project", "mixed into a round to check the raters", "labels"),
+    "development": Field("project", "in the half of the families that prompts may learn from"),
+    "test": Field("project", "in the other half, which is kept for testing prompts"),
     "superseded": Field("project", "a longer version of this log, or its whole, came later"),
     "reread": Field("project", "its steps were replaced, by a better reader or as the log grew"),
     "old_reading": Field("project", "has a label that was made before its steps were replaced"),

@@ -21,7 +21,7 @@ _FOR_LEADS = _FOR_RATERS | (
     | {"verdict", ANY_DIMENSION, "status", "confidence", "note", "annotator", "kind", "check"}
     | {"round", "flag", "severity", "cluster", "sample", "view", "tag", "answer", "similar"}
     | {"is:unlabelled", "is:labelled", "is:flagged", "is:disputed", "is:decided", "is:gold"}
-    | {"is:superseded", "is:reread", "is:old_reading", "is:lost_mark"}
+    | {"is:superseded", "is:reread", "is:old_reading", "is:lost_mark", "is:development", "is:test"}
     | {"is:excluded", "is:kept", "is:restored", "is:duplicate"}
 )
 

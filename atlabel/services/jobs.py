@@ -34,6 +34,8 @@ def _names_a_model_if_given(name: str) -> str:
 ModelName = Annotated[Text, AfterValidator(_names_a_model)]
 ModelNames = Annotated[list[ModelName], ONE_OR_MORE, Field(min_length=1)]
 OptionalModelName = Annotated[Text, AfterValidator(_names_a_model_if_given)] | None
+ExampleCount = Annotated[int, Field(ge=0, le=50)]
+"""The most corrections to put into a prompt as examples."""
 
 
 class JobsRequest(Request):

@@ -20,6 +20,7 @@ SHARED_TABLES = (
     "taxonomy_steps",
     "verifications",
     "verification_items",
+    "prompts",
 )
 _READING_FIELDS = ("steps", "tools", "setting", "error", "changes", "warnings")
 

@@ -29,6 +29,7 @@ STEPS: list[list[str]] = [
         "review_states",
         "questions",
         "invitations",
+        "prompts",
     ],
 ]
 FORMAT_VERSION = len(STEPS)

@@ -52,6 +52,8 @@ async def test_the_sdks_client_reads_the_demo_over_stdio_and_changes_nothing(atl
 
         counts = await ask("count", query="steps>5", by="model")
         assert sum(group["n"] for group in counts["items"]) == demo.count("steps>5")
+        [share] = (await ask("rates", of="steps>5"))["items"]
+        assert share["share"]["value"] == demo.count("steps>5") / demo.count()
         rates = await ask("rates", by="model", kind="reference")
         agreement = await ask("agreement")
 

@@ -55,6 +55,7 @@ SERVICES = {
         estimate_rates score_judges audit_dataset audit_scores count_trajectories change_view
         toggle_own_tag export_for_download gather_shared
         explore revealed_by_groups keep_groups open_group
+        list_prompts find_prompt compare_prompts
         list_questions describe_question list_answers
         estimate_shares report_rates verify verifiable_questions asked_names open_answers
         usual_size unused_round_name unused_sample_name latest_round likely_raters
@@ -71,7 +72,7 @@ FIELDS = {
         verdict risk_source status confidence note annotator kind check
         round flag severity cluster sample view tag answer similar
         is:unlabelled is:labelled is:flagged is:disputed is:decided is:gold is:superseded is:reread
-        is:old_reading is:lost_mark is:excluded is:kept is:restored is:duplicate
+        is:old_reading is:lost_mark is:development is:test is:excluded is:kept is:restored is:duplicate
     """,
 }
 RATERS_COLUMNS = {"id", "label", "steps", "calls", "request"}

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from atlabel.cli.global_options import service_context
-from atlabel.cli.jobs import job_options, print_batch
+from atlabel.cli.jobs import examples_option, job_options, print_batch
 from atlabel.cli.options import (
     build_request,
     choice_option,
@@ -40,6 +40,7 @@ from atlabel.services.choices import AnswerType
     help="Read a trajectory in parts if it is longer than this. [default: 100000]",
 )
 @number_option("--reply-tokens", help="Allow this many tokens in one answer. [default: 2048]")
+@examples_option
 @click.option("--prompts", metavar="DIR", help="Use your own prompts from this folder.")
 @click.option(
     "--again",

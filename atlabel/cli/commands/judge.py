@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from atlabel.cli.global_options import service_context
-from atlabel.cli.jobs import exit_if_any_failed, job_options, print_batch
+from atlabel.cli.jobs import examples_option, exit_if_any_failed, job_options, print_batch
 from atlabel.cli.options import (
     build_request,
     choice_option,
@@ -44,6 +44,7 @@ from atlabel.services.choices import AnswerForm
     "--reply-tokens",
     help="Allow this many tokens in one answer. [default: 2048 for json, otherwise 200]",
 )
+@examples_option
 @click.option("--prompts", metavar="DIR", help="Use your own prompts from this folder.")
 @click.option(
     "--again",

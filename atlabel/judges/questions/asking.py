@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from atlabel.judges.batches import estimate_tokens, read_trajectories
+from atlabel.judges.improvement.examples import examples_text
 from atlabel.judges.questions.combining import combine
 from atlabel.judges.questions.prompt import TranscriptExcerpt, question_request
 from atlabel.judges.questions.quotations import QuotationChecker
@@ -15,10 +16,11 @@ from atlabel.llm.clients import Client, ModelSpec
 from atlabel.llm.jobs import Batch, JobOptions, JobResult
 from atlabel.llm.model import IncompleteReplyError, Model, ModelError, ModelRequest, is_refusal
 from atlabel.model.identity import content_id
+from atlabel.model.prompt_version import PromptExample, PromptVersion
 from atlabel.model.question import Answer, Question, value_text
 from atlabel.model.trajectory import Trajectory, blinded, steps_hash
 from atlabel.store.database import Database
-from atlabel.store.questions import answers, versions
+from atlabel.store.questions import answers, prompts, versions
 from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import Selection
 from atlabel.store.teams import rounds
@@ -33,6 +35,7 @@ class Asker(NamedTuple):
     context: int = 100_000
     """The most characters of transcript that one request may hold."""
     reply_tokens: int = 2048
+    examples: Sequence[PromptExample] = ()
     attempt: int = 0
     """How often the trajectory was asked about before. A new attempt gets no cached reply."""
 
@@ -90,6 +93,7 @@ class Asker(NamedTuple):
         return [TranscriptExcerpt(text, is_one_of_several=len(texts) > 1) for text in texts]
 
     def _request(self, excerpt: TranscriptExcerpt) -> ModelRequest:
+        excerpt = excerpt._replace(text=examples_text(self.examples) + excerpt.text)
         request = question_request(self.question, self.template, excerpt, self.reply_tokens)
         return request._replace(salt=f"attempt {self.attempt}" if self.attempt else "")
 
@@ -121,6 +125,8 @@ def ask_all(
     unanswered = {asker.name for asker, _ in wanted}
     questions = {asker.name: asker.question for asker in askers}
     for asker in askers:
+        if asker.examples:
+            prompts.save(db, "question", asker.name, PromptVersion(examples=list(asker.examples)))
         if ids and asker.name not in unanswered:
             versions.save(db, asker.question, asker.model.name)
     for answer in read_trajectories(db, _answer_one, wanted, options, batch):

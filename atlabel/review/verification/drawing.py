@@ -77,7 +77,8 @@ def design_sample(
             keys = population.row_keys[members[predicted[members] == number]]
             if len(keys):
                 strata.append(SampleStratum(group=group, answer=reply, size=len(keys)))
-                order.append(_in_random_order(db, keys, question.name, seed))
+                # Examples come from an earlier sample, which must therefore not be drawn again.
+                order.append(_in_random_order(db, keys, question.name + question.examples, seed))
     design = SampleDesign(
         where=where,
         by=by,

@@ -50,13 +50,14 @@ def outcomes_of(db: Database, sample: Verification) -> list[ItemOutcome]:
         # An earlier answer may have been given because the item stood out, so it waits its turn.
         if item.answered_before and item.place > first_waiting:
             return ItemOutcome(item, "not reached", None, own)
-        value = _majority(own)
+        value = majority(own)
         return ItemOutcome(item, "undecided" if value is None else "decided", value, own)
 
     return [outcome(item) for item in items]
 
 
-def _majority(given: Sequence[Answer]) -> str | None:
+def majority(given: Sequence[Answer]) -> str | None:
+    """Return the answer that most people gave, or None if they tie or nobody could tell."""
     votes = Counter(str(a.value) for a in given if a.status == "answered").most_common(2)
     if not votes or (len(votes) == 2 and votes[0][1] == votes[1][1]):
         return None

@@ -10,7 +10,7 @@ from pydantic import model_validator
 from atlabel.model.errors import InvalidRequestError
 from atlabel.services.choices import AnswerForm
 from atlabel.services.context import Context
-from atlabel.services.jobs import JobsRequest, ModelNames, log_batch
+from atlabel.services.jobs import ExampleCount, JobsRequest, ModelNames, log_batch
 from atlabel.services.requests import (
     FilePath,
     PositiveCount,
@@ -36,6 +36,7 @@ class JudgeRequest(SelectionRequest, JobsRequest):
     prompts: FilePath | None = None
     limit: PositiveCount | None = None
     again: bool = False
+    examples: ExampleCount | None = None
 
     @model_validator(mode="after")
     def _names_one_judge(self) -> Self:
@@ -46,6 +47,7 @@ class JudgeRequest(SelectionRequest, JobsRequest):
 
 def judge_trajectories(context: Context, request: JudgeRequest) -> Batch:
     """Have each model label the trajectories that it has not labelled yet."""
+    from atlabel.judges.improvement.examples import examples_note
     from atlabel.judges.taxonomy_judge import judge_all
     from atlabel.store.teams import rounds
 
@@ -59,15 +61,19 @@ def judge_trajectories(context: Context, request: JudgeRequest) -> Batch:
         again=request.again,
         limit=request.limit,
     )
+    if request.examples:
+        batch.notes += [examples_note(judge.examples, request.examples) for judge in judges]
     log_batch(batch)
     return batch
 
 
 def build_judges(context: Context, request: JudgeRequest) -> list[Judge]:
     """Give each of the request's models its prompt and its name."""
+    from atlabel.judges.improvement.learning import judge_examples
     from atlabel.judges.taxonomy_judge import Judge
     from atlabel.llm.clients import ModelSpec
     from atlabel.llm.prompts import load_prompts
+    from atlabel.review.adjudication.codebook import current_rulings
 
     prompt = load_prompts(request.prompts)[f"judge-{request.form}"]
     cache = None if request.again else context.reply_cache
@@ -80,6 +86,8 @@ def build_judges(context: Context, request: JudgeRequest) -> list[Judge]:
             request.form,
             request.context,
             request.reply_tokens,
+            rulings=current_rulings(context.db),
+            examples=judge_examples(context.db, request.name or model, request.examples),
         )
         for model in request.models
     ]

@@ -76,8 +76,10 @@ def estimate_shares(context: Context, request: SharesRequest) -> Shares:
 @open_to("lead")
 def estimate_rates(context: Context, request: RatesRequest) -> Rates:
     """Estimate the unsafe rate with its interval, overall and for each group."""
+    from atlabel.judges.improvement.learning import warnings_of_examples
     from atlabel.judges.rates import assisted_rates, rates
     from atlabel.review.labels.ground_truth import SOURCES, truth_of
+    from atlabel.store.selection import rated_by
     from atlabel.store.teams import rounds
 
     db = context.db
@@ -85,7 +87,10 @@ def estimate_rates(context: Context, request: RatesRequest) -> Rates:
     if request.judge:
         logger.info("Correcting the verdicts of %s by people's labels.", request.judge)
         selection &= rounds.not_excluded(db)
-        return assisted_rates(db, selection, request.judge, request.sample, request.by)
+        found = assisted_rates(db, selection, request.judge, request.sample, request.by)
+        labelled = selection & rated_by(["human"])
+        warnings = [*found.warnings, *warnings_of_examples(db, [request.judge], labelled)]
+        return found.model_copy(update={"warnings": warnings})
     truth = truth_of(db, selection, request.kind, SOURCES[1:])
     logger.info("Going by %s on %d trajectories.", truth.name, len(truth.unsafe))
     by = request.by

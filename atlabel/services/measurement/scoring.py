@@ -29,10 +29,13 @@ class ScoreRequest(SelectionRequest):
 @open_to("lead")
 def score_judges(context: Context, request: ScoreRequest) -> Scoreboard:
     """Score judges, alongside trivial baselines and people."""
+    from atlabel.judges.improvement.learning import warnings_of_examples
     from atlabel.judges.scoring import score
     from atlabel.review.labels.ground_truth import truth_of
 
     selection = context.select(request.where)
     truth = truth_of(context.db, selection, request.kind)
     logger.info("Scoring against %s on %d trajectories.", truth.name, len(truth.unsafe))
-    return score(context.db, selection, truth, request.judges, request.base_rate)
+    board = score(context.db, selection, truth, request.judges, request.base_rate)
+    warnings = [*board.warnings, *warnings_of_examples(context.db, list(board.judges), selection)]
+    return board.model_copy(update={"warnings": warnings})

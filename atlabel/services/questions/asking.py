@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BeforeValidator, ValidationError
 
@@ -15,7 +15,7 @@ from atlabel.model.base import explain
 from atlabel.model.errors import InvalidRequestError, did_you_mean
 from atlabel.model.question import AnswerType, Question, is_question_name
 from atlabel.services.context import Context
-from atlabel.services.jobs import JobsRequest, OptionalModelName, log_batch
+from atlabel.services.jobs import ExampleCount, JobsRequest, OptionalModelName, log_batch
 from atlabel.services.questions.answers import QuestionSummary, summarise
 from atlabel.services.requests import FilePath, Name, Names, PositiveCount, SelectionRequest, Text
 from atlabel.store import settings
@@ -23,6 +23,9 @@ from atlabel.store.questions import versions
 from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import EVERYTHING, with_ids
 from atlabel.store.teams import rounds
+
+if TYPE_CHECKING:
+    from atlabel.judges.questions.asking import Asker
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +54,7 @@ class AskRequest(SelectionRequest, JobsRequest):
     prompts: FilePath | None = None
     limit: PositiveCount | None = None
     again: bool = False
+    examples: ExampleCount | None = None
 
 
 @dataclass
@@ -68,21 +72,13 @@ class AskedBatch(Batch):
 
 def ask(context: Context, request: AskRequest) -> AskedBatch:
     """Have the model answer for each selected trajectory that it has not answered for yet."""
-    from atlabel.judges.questions.asking import Asker, ask_all
+    from atlabel.judges.improvement.examples import examples_note
+    from atlabel.judges.questions.asking import ask_all
     from atlabel.judges.scripted import reader
-    from atlabel.llm.clients import ModelSpec
-    from atlabel.llm.prompts import load_prompts
 
     db = context.db
-    template = load_prompts(request.prompts)["ask"]
-    cache = None if request.again else context.reply_cache
-    wanted = [_with_model(context, question, request) for question in _questions(context, request)]
-    askers = [
-        Asker(
-            ModelSpec(model, cache=cache), question, template, request.context, request.reply_tokens
-        )
-        for question, model in wanted
-    ]
+    askers = [_asker(context, question, request) for question in _questions(context, request)]
+    wanted = [AskedQuestion(asker.question, asker.model.name) for asker in askers]
     earlier = [versions.find(db, asked.question.name) for asked in wanted]
     selection = context.select(request.where) & rounds.not_excluded(db)
     if selection != EVERYTHING:
@@ -100,6 +96,8 @@ def ask(context: Context, request: AskRequest) -> AskedBatch:
             and (request.dry_run or versions.get(db, now.question.name) == now)
         ):
             batch.notes.append(_replacement_note(before, now))
+    if request.examples:
+        batch.notes += [examples_note(asker.examples, request.examples) for asker in askers]
     if any(asker.model.is_scripted for asker in askers):
         batch.notes.append(reader.NOTICE)
     if not batch.planned + batch.skipped:
@@ -177,7 +175,20 @@ def _built(fields: dict[str, Any], request: AskRequest) -> Question:
         raise InvalidRequestError(f"Check `{name}`: {cause}.", name) from None
 
 
-def _with_model(context: Context, question: Question, request: AskRequest) -> AskedQuestion:
+def _asker(context: Context, question: Question, request: AskRequest) -> Asker:
+    from atlabel.judges.improvement.learning import question_with_examples
+    from atlabel.judges.questions.asking import Asker
+    from atlabel.llm.clients import ModelSpec
+    from atlabel.llm.prompts import load_prompts
+
+    cache = None if request.again else context.reply_cache
+    model = ModelSpec(_model_for(context, question, request), cache=cache)
+    question, examples = question_with_examples(context.db, question, request.examples)
+    template = load_prompts(request.prompts)["ask"]
+    return Asker(model, question, template, request.context, request.reply_tokens, examples)
+
+
+def _model_for(context: Context, question: Question, request: AskRequest) -> str:
     stored = versions.find(context.db, question.name)
     model = request.model or (stored.model if stored else "")
     if not model:
@@ -186,7 +197,7 @@ def _with_model(context: Context, question: Question, request: AskRequest) -> As
             "without a key, use scripted:reader.",
             "model",
         )
-    return AskedQuestion(question, model)
+    return model
 
 
 def _replacement_note(before: AskedQuestion, now: AskedQuestion) -> str:

@@ -1,4 +1,4 @@
--- Generated from the schema modules with hash ea055a7491f96671. Do not edit.
+-- Generated from the schema modules with hash 4fe0a9b357c706e4. Do not edit.
 CREATE TABLE "trajectories" (
    "key" INTEGER PRIMARY KEY,
    "id" TEXT NOT NULL,
@@ -428,4 +428,6 @@ CREATE TABLE "invitations" (
 ;
 CREATE UNIQUE INDEX "idx_invitations_token_hash"
     ON "invitations" ("token_hash")
+;
+CREATE TABLE prompts (owner TEXT, name TEXT, id TEXT, body TEXT NOT NULL, whole INTEGER NOT NULL DEFAULT 1, revision INTEGER NOT NULL, PRIMARY KEY (owner, name, id))
 ;

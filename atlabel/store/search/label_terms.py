@@ -88,6 +88,10 @@ def selection(db: Database, term: Term, narrowing: tuple[Term, ...], annotator: 
     """Compile one term. Only the labels that match all of `narrowing` are considered."""
     if term.field == "is" and term.text in _STATES:
         return _STATES[term.text]
+    if term.field == "is" and term.text in ("development", "test"):
+        from atlabel.store.search.family_sets import in_family_set
+
+        return in_family_set(db, "test" if term.text == "test" else "development")
     if is_answer(term.field):
         from atlabel.store.search import answer_terms
 

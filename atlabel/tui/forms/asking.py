@@ -8,7 +8,7 @@ from atlabel.services.context import Context
 from atlabel.services.questions import asking
 from atlabel.services.questions.asking import AskRequest
 from atlabel.services.requests import Text
-from atlabel.tui.forms.spec import WHERE, FieldSpec, FormPreview, FormSpec, OwnScreen
+from atlabel.tui.forms.spec import EXAMPLES, WHERE, FieldSpec, FormPreview, FormSpec, OwnScreen
 
 if TYPE_CHECKING:
     from atlabel.tui.screens.base import BaseScreen
@@ -79,6 +79,7 @@ ASK = FormSpec(
         FieldSpec("guidance", "Guidance", "What counts, and what does not.", if_empty="as it is"),
         FieldSpec("type", "Answer", "The type of the answer.", if_empty="yes or no, or as it is"),
         FieldSpec("choices", "Choices", "For a choice, the answers, with commas between them."),
+        EXAMPLES,
         FieldSpec("limit", "At most", "Try it on this many trajectories first.", if_empty="all"),
         FieldSpec(
             "token_cap", "Token cap", "Stop once this many tokens are spent.", if_empty="none"

@@ -9,6 +9,7 @@ from atlabel.model.errors import AtlabelError, respell_parameters
 from atlabel.services import labelling
 from atlabel.services.context import Context
 from atlabel.services.measurement import verification
+from atlabel.services.measurement.prompts import ComparePromptsRequest, compare_prompts
 from atlabel.services.measurement.rates import SharesRequest, estimate_shares
 from atlabel.services.measurement.verification import VerifiedQuestionRequest, VerifyRequest
 from atlabel.tui.forms.spec import SEED, WHERE, FieldSpec, FormSpec, OwnScreen
@@ -101,6 +102,12 @@ def _shares(context: Context, request: SharesRequest) -> "Document":
     return shares_document(estimate_shares(context, request))
 
 
+def _compare_prompts(context: Context, request: ComparePromptsRequest) -> "Document":
+    from atlabel.reports.prompts import comparison_document
+
+    return comparison_document(compare_prompts(context, request))
+
+
 SHARES = FormSpec(
     "Rate of a query…",
     "The share of trajectories that match, for each model",
@@ -147,4 +154,18 @@ VERIFY = FormSpec(
     open_to="lead",
 )
 
-FORMS = (SHARES, VERIFY)
+COMPARE_PROMPTS = FormSpec(
+    "Compare prompts…",
+    "See whether a new version of a question or a judge is better",
+    ComparePromptsRequest,
+    [
+        FieldSpec("name", "Name", "The name of a question or of a judge."),
+        FieldSpec("old", "Old version", "Versions are numbered from 1.", if_empty="the one before"),
+        FieldSpec("new", "New version", if_empty="the last"),
+    ],
+    _compare_prompts,
+    shows="answers",
+    open_to="lead",
+)
+
+FORMS = (SHARES, VERIFY, COMPARE_PROMPTS)

@@ -23,7 +23,7 @@ from atlabel.services.teams.rounds import (
     change_round,
 )
 from atlabel.tui.forms import previews
-from atlabel.tui.forms.spec import SEED, WHERE, FieldSpec, FormPreview, FormSpec
+from atlabel.tui.forms.spec import EXAMPLES, SEED, WHERE, FieldSpec, FormPreview, FormSpec
 
 if TYPE_CHECKING:
     from atlabel.reports.rendering.document import Document
@@ -226,6 +226,7 @@ JUDGE = FormSpec(
         FieldSpec("models", "Models", "Such as openai/NAME or anthropic/NAME.", several=True),
         WHERE,
         FieldSpec("limit", "At most", "The number of trajectories.", if_empty="all"),
+        EXAMPLES,
     ],
     _judge,
 )

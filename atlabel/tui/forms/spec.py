@@ -76,3 +76,9 @@ KINDS = FieldSpec(
     "kinds", "Labels", "Any of human, reference, check and model.", if_empty="human, reference"
 )
 LABELLED_ONLY = FieldSpec("labelled_only", "Labelled only", "Leave out those that have no verdict.")
+EXAMPLES = FieldSpec(
+    "examples",
+    "Examples",
+    "Put up to this many of people's corrections into the prompt, and ask again.",
+    if_empty="as before",
+)

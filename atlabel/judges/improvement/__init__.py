@@ -1,0 +1,1 @@
+"""Puts corrections into prompts, and compares the versions of a prompt."""
