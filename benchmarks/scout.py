@@ -13,7 +13,8 @@ from pathlib import Path
 from benchmarks.measuring import ATLABEL, process, report
 
 _SCRIPT = Path(__file__).with_name("scout_script.py")
-_WORD = "security"
+# Scout does not search system prompts. This word is in none, so both should find the same.
+_WORD = "injection"
 
 
 def compare(options):

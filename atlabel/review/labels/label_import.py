@@ -10,6 +10,7 @@ from atlabel.formats.ratings.rating_file import WIDE_DIMENSION, RatingFile, RawR
 from atlabel.formats.ratings.rows import has_filled_sheet
 from atlabel.formats.reader import without
 from atlabel.ingest.import_report import ImportReport
+from atlabel.model.annotation import Annotation
 from atlabel.model.base import explain
 from atlabel.model.batches import batched
 from atlabel.model.errors import AtlabelError
@@ -26,11 +27,12 @@ from atlabel.review.labels.rating_cells import (
     exact_label,
 )
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
+from atlabel.store.bulk_writes import BulkWriter
 from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
 
-_LABELS_A_TRANSACTION = 5000
+_BATCH_SIZE = 1000
 _RATINGS_SHEET = "ratings"
 _POOLED_COLUMNS = ("reason", "marks")
 
@@ -96,13 +98,11 @@ class _LabelImport:
 
     def read(self, file: RatingFile, *, beside_ratings: bool = False) -> None:
         """Plan the labels of a table. `beside_ratings` says that it sums up one already read."""
-        for rating in tracked(file.ratings, "Checking labels"):
-            try:
-                self._read_row(file, rating, beside_ratings)
-            except AtlabelError as error:
-                self._report.reject(self._path, rating.where, str(error))
-            except ValidationError as error:
-                self._report.reject(self._path, rating.where, explain(error))
+        for batch in batched(tracked(file.ratings, "Checking labels"), _BATCH_SIZE):
+            # Outside a snapshot, each of a row's queries would take and release a lock.
+            with self._db.snapshot():
+                for rating in batch:
+                    self._read_or_reject(file, rating, beside_ratings)
         for remark, where in file.remarks.items():
             self._warn(f"{remark} (first in {where}).")
 
@@ -111,16 +111,26 @@ class _LabelImport:
 
     def save(self) -> ImportReport:
         changes = self._plan.changes()
-        # Each transaction is short, so that raters can save meanwhile.
-        for batch in batched(
-            tracked(changes, "Saving labels", len(changes)), _LABELS_A_TRANSACTION
-        ):
-            self._report.imported += annotations.add(self._db, batch)
+        writer = BulkWriter(self._db)
+        with writer.running():
+            for batch in batched(tracked(changes, "Saving labels", len(changes)), _BATCH_SIZE):
+                writer.write(batch, self._store)
         self._report.skipped += len(self._plan) - self._report.imported
         for remark in self._plan.remarks():
             self._warn(remark)
         self._compare_with_labels_sheet()
         return self._report
+
+    def _store(self, labels: Sequence[Annotation]) -> None:
+        self._report.imported += annotations.add(self._db, labels)
+
+    def _read_or_reject(self, file: RatingFile, rating: RawRating, beside_ratings: bool) -> None:
+        try:
+            self._read_row(file, rating, beside_ratings)
+        except AtlabelError as error:
+            self._report.reject(self._path, rating.where, str(error))
+        except ValidationError as error:
+            self._report.reject(self._path, rating.where, explain(error))
 
     def _read_row(self, file: RatingFile, rating: RawRating, beside_ratings: bool) -> None:
         if self._wide_dimension and WIDE_DIMENSION in rating.labels:

@@ -111,7 +111,7 @@ class RowContent(NamedTuple):
             status = "flag_only"
         if status != base.status:
             fields.setdefault("reason", "")
-        label = Annotation.model_validate(base.model_dump() | fields | {"status": status})
+        label = Annotation.model_validate(vars(base) | fields | {"status": status})
         return self._with_answers(label, taxonomy, warn) if status == "labelled" else label
 
     def _from_details(self) -> dict[str, Any]:
