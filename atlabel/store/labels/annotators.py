@@ -7,16 +7,16 @@ from atlabel.model.text.annotator_names import KnownNames, composed
 from atlabel.store import settings
 from atlabel.store.database import Database
 
-# This steps through the index from one name to the next. DISTINCT would read every slot.
+# This steps through the index from one name to the next. DISTINCT would read every pattern.
 _NAMES_WITH_LABELS = """
     WITH RECURSIVE names (name) AS (
-        SELECT min(annotator) FROM slots
+        SELECT min(annotator) FROM label_patterns
         UNION ALL
-        SELECT (SELECT min(annotator) FROM slots WHERE annotator > name) FROM names
+        SELECT (SELECT min(annotator) FROM label_patterns WHERE annotator > name) FROM names
         WHERE name IS NOT NULL
     )
     SELECT name FROM names
-    WHERE EXISTS (SELECT 1 FROM slots WHERE annotator = name AND kind = coalesce(?1, kind))
+    WHERE EXISTS (SELECT 1 FROM label_patterns WHERE annotator = name AND kind = coalesce(?1, kind))
 """
 
 

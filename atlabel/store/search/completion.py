@@ -20,7 +20,7 @@ _VALUE_QUERIES = {
     "tag": tags.NAMES,
     "flag": "SELECT name FROM rules UNION SELECT pack FROM rules",
     "dataset": "SELECT DISTINCT dataset FROM trajectories",
-    "annotator": "SELECT DISTINCT annotator FROM slots",
+    "annotator": "SELECT DISTINCT annotator FROM label_patterns",
 }
 
 

@@ -55,7 +55,8 @@ _LABEL_STATES = {
 }
 _MEMBERSHIPS = {
     "round": (
-        "SELECT name, name FROM rounds UNION SELECT round, round FROM slots WHERE kind = 'human'",
+        "SELECT name, name FROM rounds "
+        "UNION SELECT round, round FROM label_patterns WHERE kind = 'human'",
         "t.id IN (SELECT trajectory FROM round_items WHERE round IN {0} UNION ALL "
         "SELECT trajectory FROM slots WHERE kind = 'human' AND round IN {0})",
     ),
