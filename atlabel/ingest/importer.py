@@ -23,12 +23,12 @@ from atlabel.ingest.preparation import (
 )
 from atlabel.model.batches import batched
 from atlabel.model.progress import advance
-from atlabel.store.bulk_writes import BulkWriter
 from atlabel.store.corpus import log_versions, readings, summaries, trajectories
 from atlabel.store.corpus.packing import Packed, unpack
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, tags, taxonomies
 from atlabel.store.labels.imported_labels import ImportedLabels
+from atlabel.store.short_writes import ShortWrites
 
 _JOBS_PER_BATCH = 3
 
@@ -47,8 +47,8 @@ def import_files(
     known_logs = KnownLogs(db, options, report, dry_run=dry_run)
     seen: set[str] = set()
     prepared = map_in_order(partial(prepare, options), split_into_jobs(files, options), workers)
-    writer = BulkWriter(db)
-    with writer.running():
+    writer = ShortWrites(db)
+    with writer.joined_while_alone():
         for results in batched(prepared, _JOBS_PER_BATCH):
             outcomes = [outcome for result in results for outcome in result]
             if options.follow:

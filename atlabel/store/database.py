@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from atlabel.model.errors import AtlabelError, NotFoundError
 from atlabel.model.progress import interruption
 from atlabel.model.roles import Role
-from atlabel.store import migrations
+from atlabel.store import migrations, write_lock
 from atlabel.store.connections import LOCK_TIMEOUT_SECONDS, ConnectionPool
 from atlabel.store.filesystem import may_be_remote
 from atlabel.system import termination
@@ -104,12 +104,13 @@ class Database:
         with self.transaction():
             return self.connection.executemany(sql, rows)
 
-    def transaction(self) -> AbstractContextManager[None]:
+    def transaction(self, *, of_long_job: bool = False) -> AbstractContextManager[None]:
         """Save all the changes made in a `with` block, or none of them if it raises.
 
-        Other writers wait until the block ends, so keep it short. Blocks may be nested.
+        Other writers wait until the block ends, so keep it short. Blocks may be nested. A long
+        job opens its transactions through `store/short_writes.py`.
         """
-        return self._begin(writes=True)
+        return self._begin(writes=True, of_long_job=of_long_job)
 
     def snapshot(self) -> AbstractContextManager[None]:
         """Make all the reads in a `with` block see the project as it was at one moment."""
@@ -127,7 +128,7 @@ class Database:
             termination.unregister(self._remove_copy)
 
     @contextmanager
-    def _begin(self, *, writes: bool) -> Iterator[None]:
+    def _begin(self, *, writes: bool, of_long_job: bool = False) -> Iterator[None]:
         with self._translated_errors():
             connection = self.connection
             self._pool.has_written |= writes
@@ -135,7 +136,10 @@ class Database:
                 yield
                 return
             try:
-                connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                if writes:
+                    write_lock.begin(connection, of_long_job=of_long_job)
+                else:
+                    connection.execute("BEGIN")
                 yield
                 connection.commit()
             except BaseException:

@@ -27,10 +27,10 @@ from atlabel.review.labels.rating_cells import (
     exact_label,
 )
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
-from atlabel.store.bulk_writes import BulkWriter
 from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
+from atlabel.store.short_writes import ShortWrites
 
 _BATCH_SIZE = 1000
 _RATINGS_SHEET = "ratings"
@@ -111,8 +111,8 @@ class _LabelImport:
 
     def save(self) -> ImportReport:
         changes = self._plan.changes()
-        writer = BulkWriter(self._db)
-        with writer.running():
+        writer = ShortWrites(self._db)
+        with writer.joined_while_alone():
             for batch in batched(tracked(changes, "Saving labels", len(changes)), _BATCH_SIZE):
                 writer.write(batch, self._store)
         self._report.skipped += len(self._plan) - self._report.imported
