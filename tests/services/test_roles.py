@@ -57,7 +57,8 @@ SERVICES = {
         explore revealed_by_groups keep_groups open_group
         list_prompts find_prompt compare_prompts
         list_questions describe_question list_answers
-        estimate_shares report_rates verify verifiable_questions asked_names open_answers
+        estimate_shares update_sample report_rates verify verifiable_questions sampled_questions
+        asked_names open_answers
         usual_size unused_round_name unused_sample_name latest_round likely_raters
         draw_gives_answers record_preview has_seen_answers
     """,
