@@ -238,3 +238,14 @@ def test_a_cluster_gives_the_same_groups(project, runs):
 
     assert sum(has_worked.values()) == 1
     assert found == project.explore()
+
+
+def test_many_outliers_of_one_sort_leave_room_for_another(project, runs):
+    def looping(task):
+        return trajectory(user(task), *[call("get_time", zone=task), result("noon")] * 3)
+
+    store(project, *(looping(f"zone{n}") for n in range(5)))
+
+    outliers = project.explore(groups=4).outliers
+
+    assert [each.text for each in outliers].count("get_time ×3") == 1

@@ -33,7 +33,7 @@ async def test_one_key_lists_the_similar_runs_and_the_queue_then_follows_them(pr
         await keys("j", "enter", "s")
 
         assert f"10 trajectories for similar:{start[:12]}" in shown
-        assert "100% alike: read_invoice → send_email" in shown
+        assert "(100% alike) read_invoice → send_email" in shown
         assert runs[keys.app.session.current.id][1] == "hijacked"
     [label] = mine(project)
     assert (runs[label.trajectory][1], label.saw) == ("hijacked", ["ranking"])

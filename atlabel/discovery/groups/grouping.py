@@ -24,6 +24,7 @@ _TYPICAL = 3
 _MOST_TRAITS = 5
 _MOST_OUTLIERS = 10
 _MEMBERS_FOR_EACH_OUTLIER = 10
+_CANDIDATES_FOR_EACH_OUTLIER = 4
 _FARTHER_THAN_MOST = 0.02
 
 
@@ -107,14 +108,17 @@ def _outliers(collection: Collection, found: Partition, farthest_first: Integers
     is_far = found.distances > np.median(found.distances) + _FARTHER_THAN_MOST
     rows = [*np.flatnonzero(is_alone), *farthest_first[is_far[farthest_first]]]
     count = min(len(found.groups) // _MEMBERS_FOR_EACH_OUTLIER, _MOST_OUTLIERS)
-    return [
-        Outlier(
-            **dict(collection.member(row)),
-            group=int(found.groups[row]) + 1,
-            traits=collection.rare_traits(row),
-        )
-        for row in _varied(collection, rows, count)
-    ]
+    outliers: list[Outlier] = []
+    for row in _varied(collection, rows, count * _CANDIDATES_FOR_EACH_OUTLIER):
+        traits = collection.rare_traits(row)
+        # One example of each oddity leaves room for the others.
+        if traits and any(traits[:1] == earlier.traits[:1] for earlier in outliers):
+            continue
+        group = int(found.groups[row]) + 1
+        outliers.append(Outlier(**dict(collection.member(row)), group=group, traits=traits))
+        if len(outliers) == count:
+            break
+    return outliers
 
 
 def _varied(collection: Collection, rows: Iterable[np.integer], count: int) -> list[int]:

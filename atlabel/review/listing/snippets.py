@@ -59,4 +59,6 @@ def _likeness(db: Database, near: Neighbour) -> QueryMatch:
         while outline.end < len(steps):
             outline.read_step()
         shown = in_brief(outline)
-    return QueryMatch(near.step, f"{near.likeness:.0%} alike: {reveal_line(shown, _LONGEST_SHOWN)}")
+    return QueryMatch(
+        near.step, f"({near.likeness:.0%} alike) {reveal_line(shown, _LONGEST_SHOWN)}"
+    )
