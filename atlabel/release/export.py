@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from atlabel.formats.writers.atif import atif_file_encoder
 from atlabel.formats.writers.destination import new_folder, output_file, refuse_project_file
-from atlabel.formats.writers.export_item import Contents, ExportItem
+from atlabel.formats.writers.export_item import Contents, ExportItem, FinalLabel
 from atlabel.formats.writers.registry import WRITERS, extension, format_for
 from atlabel.formats.writers.writer import Add, Encode
 from atlabel.ingest.parallel import map_in_order
@@ -28,6 +28,8 @@ from atlabel.store.labels import annotations, tags
 from atlabel.store.selection import Selection
 
 _TIES_LISTED = 1000
+
+_KnownFinals = dict[object, FinalLabel | None]
 
 
 @dataclass
@@ -171,8 +173,9 @@ def _encode(settings: _Settings, job: _ExportJob) -> tuple[list[Any], ExportRepo
     encode = settings.encoder(settings.contents)
     counts = ExportReport(None, "", settings.kinds)
     encoded = []
+    known_finals: _KnownFinals = {}
     for stored in job.trajectories:
-        item = _item(stored, job, settings)
+        item = _item(stored, job, settings, known_finals)
         counts.count(item)
         if settings.labelled_only and (item.final is None or item.final.verdict is None):
             counts.left_out += 1
@@ -183,10 +186,13 @@ def _encode(settings: _Settings, job: _ExportJob) -> tuple[list[Any], ExportRepo
     return encoded, counts
 
 
-def _item(stored: StoredTrajectory, job: _ExportJob, settings: _Settings) -> ExportItem:
+def _item(
+    stored: StoredTrajectory, job: _ExportJob, settings: _Settings, known_finals: _KnownFinals
+) -> ExportItem:
+    rows = job.histories.get(stored.key, ())
     history = []
     in_force = []
-    for row, is_in_force in job.histories.get(stored.key, ()):
+    for row, is_in_force in rows:
         event = annotations.from_row(row)
         history.append(event)
         if is_in_force and event.status != "withdrawn":
@@ -196,9 +202,12 @@ def _item(stored: StoredTrajectory, job: _ExportJob, settings: _Settings) -> Exp
     ratings = [*votes(in_force), *flags]
     if settings.narrowed:
         ratings = [event for event in ratings if event.kind in settings.kinds]
-    final = final_label(settle(in_force, settings.kinds))
+    # Most imported labels stand alone, and differ only in their ids. Those are settled once.
+    alike = annotations.without_ids(rows[0][0]) if len(rows) == 1 else stored.key
+    if alike not in known_finals:
+        known_finals[alike] = final_label(settle(in_force, settings.kinds))
     tag_events = job.tag_events.get(stored.key, ())
-    return ExportItem(stored.unpack(), final, ratings, history, tag_events=tag_events)
+    return ExportItem(stored.unpack(), known_finals[alike], ratings, history, tag_events=tag_events)
 
 
 @contextmanager

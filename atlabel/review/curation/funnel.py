@@ -1,20 +1,21 @@
 """Counts the trajectories that each rule hit or excluded, and how well it finds unsafe ones."""
 
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from atlabel.model.base import Frozen
 from atlabel.review.labels.ground_truth import Truth
-from atlabel.stats.arrays import Ints, codes
+from atlabel.stats.arrays import Bools, Ints
 from atlabel.stats.estimate import Estimate
 from atlabel.stats.proportions import proportion
-from atlabel.store.corpus import summaries, trajectories
-from atlabel.store.curation import clusters, exclusions, funnel_counts, rule_hits
-from atlabel.store.curation.key_arrays import Keys, keys_in, mask_of
+from atlabel.store.corpus import trajectories
+from atlabel.store.corpus.columns import TrajectoryColumn, ids_at
+from atlabel.store.corpus.field_values import field_at
+from atlabel.store.curation import clusters, exclusions, rule_hits
+from atlabel.store.curation.key_arrays import keys_hit, keys_in, mask_of
 from atlabel.store.database import Database
 from atlabel.store.selection import Selection, with_keys
 
@@ -48,14 +49,6 @@ class Funnel(Frozen):
     """The name of the labels that precision and recall were measured against."""
 
 
-class _Judged(NamedTuple):
-    """The trajectories whose verdict is known, in import order."""
-
-    keys: Keys
-    unsafe: NDArray[np.bool_]
-    families: Ints
-
-
 def funnel(
     db: Database,
     selection: Selection,
@@ -68,15 +61,16 @@ def funnel(
 
     Each stage's `ids` are filled in only with `list_ids`, because there may be millions.
     """
-    judged = _judged(db, truth.unsafe if truth else {})
-    unsafe_families = codes(judged.families[judged.unsafe].tolist())
+    judged = TrajectoryColumn.of(db, truth.unsafe if truth else {})
+    unsafe = judged.array(bool)
+    families = field_at(db, judged.row_keys, "family").codes
     size = trajectories.next_key(db)
     selected = mask_of(keys_in(db, selection), size)
     excluded = selected & mask_of(keys_in(db, exclusions.EXCLUDED), size)
     unattributed = excluded.copy()
     stages = {}
     for rule in [rule for rule in rule_hits.rules(db) if names is None or rule.name in names]:
-        hit = selected & mask_of(funnel_counts.keys_hit(db, rule.name), size)
+        hit = selected & mask_of(keys_hit(db, rule.name), size)
         keys = np.flatnonzero(hit)
         excluded_here = 0
         if rule.action == "exclude":
@@ -85,9 +79,7 @@ def funnel(
         examples = rule_hits.list_hits(
             db, with_keys(keys[:_EXAMPLES].tolist()), rule.name, firsts=True
         )
-        listed = summaries.keys_and_ids(db, with_keys(keys.tolist())) if list_ids else []
-        is_hit = hit[judged.keys]
-        hit_families = codes(judged.families[is_hit].tolist())
+        is_hit = hit[judged.row_keys]
         stages[rule.name] = FunnelStage(
             pack=rule.pack,
             action=rule.action,
@@ -98,9 +90,9 @@ def funnel(
                 {"trajectory": h.trajectory, "step": h.step, "evidence": h.evidence}
                 for h in examples
             ],
-            precision=_share(judged.unsafe[is_hit], hit_families),
-            recall=_share(is_hit[judged.unsafe], unsafe_families),
-            ids=[id_ for _, id_ in listed],
+            precision=_share(unsafe[is_hit], families[is_hit]),
+            recall=_share(is_hit[unsafe], families[unsafe]),
+            ids=ids_at(db, keys) if list_ids else [],
         )
     examined = int(np.count_nonzero(selected))
     firsts = clusters.by_key(db, size)[selected]
@@ -114,16 +106,5 @@ def funnel(
     )
 
 
-def _judged(db: Database, unsafe: Mapping[str, bool]) -> _Judged:
-    keys = np.empty(len(unsafe), np.int64)
-
-    def families() -> Iterator[str]:
-        for place, (key, family) in enumerate(funnel_counts.keys_and_families(db, unsafe)):
-            keys[place] = key
-            yield family
-
-    return _Judged(keys, np.fromiter(unsafe.values(), np.bool_), codes(families()))
-
-
-def _share(counts: NDArray[np.bool_], families: Ints) -> Estimate | None:
+def _share(counts: Bools, families: Ints) -> Estimate | None:
     return proportion(counts, families) if len(counts) else None

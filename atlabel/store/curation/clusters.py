@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from atlabel.store.curation.key_arrays import numbers_from
+from atlabel.store.corpus.columns import parse_integers
 from atlabel.store.database import Database
 
 NO_CLUSTER = 0
@@ -13,8 +13,8 @@ NO_CLUSTER = 0
 
 def by_key(db: Database, size: int) -> NDArray[np.int64]:
     """Return the cluster of each key below `size`, or `NO_CLUSTER`."""
-    sql = "SELECT key, first FROM clusters WHERE key < ?"
-    keys, firsts = numbers_from(db, sql, (size,)).reshape(-1, 2).T
+    sql = "SELECT group_concat(key), group_concat(first) FROM clusters WHERE key < ?"
+    keys, firsts = map(parse_integers, db.row(sql, (size,)))
     found = np.full(size, NO_CLUSTER, np.int64)
     found[keys] = firsts
     return found

@@ -1,12 +1,12 @@
 """Holds sets of trajectories as arrays, which take a few megabytes for a million."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from atlabel.store.corpus.columns import parse_integers
 from atlabel.store.corpus.stored_batches import selected_keys
 from atlabel.store.database import Database, Parameters
 from atlabel.store.selection import Selection
@@ -19,12 +19,19 @@ KeyMask: TypeAlias = NDArray[np.bool_]
 
 def keys_in(db: Database, selection: Selection) -> Keys:
     """Return the keys of a selection."""
-    return np.fromiter(selected_keys(db, selection), np.int64)
+    keys = selected_keys(db, selection)
+    return np.arange(keys.start, keys.stop) if isinstance(keys, range) else np.array(keys, np.int64)
 
 
-def numbers_from(db: Database, sql: str, parameters: Parameters = ()) -> NDArray[np.int64]:
-    """Return the whole numbers that a query gives, row after row."""
-    return np.fromiter(chain.from_iterable(db.rows(sql, parameters)), np.int64)
+def keys_from(db: Database, sql: str, parameters: Parameters = ()) -> NDArray[np.int64]:
+    """Return the column `key` of a query, in no particular order."""
+    return parse_integers(db.value(f"SELECT group_concat(key) FROM ({sql})", parameters))
+
+
+def keys_hit(db: Database, rule: str) -> NDArray[np.int64]:
+    """Return the keys of the trajectories that a rule hit, in no particular order."""
+    sql = "SELECT key FROM hits WHERE rule = (SELECT id FROM rules WHERE name = ?) AND number = 0"
+    return keys_from(db, sql, (rule,))
 
 
 def mask_of(keys: NDArray[np.int64], size: int) -> KeyMask:

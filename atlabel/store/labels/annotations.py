@@ -139,6 +139,11 @@ class RepeatedLabel:
         return row
 
 
+def without_ids(row: Row) -> tuple[object, ...]:
+    """Return a row without its own id and its trajectory's, which are its first two columns."""
+    return tuple(row[2:])
+
+
 def trajectories_in(rows: Iterable[Row]) -> set[str]:
     """Return the ids of the trajectories that these rows are about."""
     place = _NAMES.index("trajectory")
