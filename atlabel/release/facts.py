@@ -1,6 +1,6 @@
 """The figures that describe a release, from which its card and its manifest are written."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,19 +8,21 @@ import numpy as np
 
 from atlabel.audit.dataset import audit_dataset, effective_size
 from atlabel.audit.dataset_findings import DatasetAudit
+from atlabel.model.annotation import Annotation, Kind
 from atlabel.release.item_counts import ItemCounts
 from atlabel.release.recipe import Recipe
 from atlabel.review.agreement.measurement import headline
 from atlabel.review.agreement.panel import project_panel
 from atlabel.review.agreement.results import Coefficients
 from atlabel.review.curation.funnel import Funnel, funnel
-from atlabel.review.labels.final_labels import final_labels
+from atlabel.review.labels.final_labels import DECIDING_DETAILS, settle
 from atlabel.review.labels.ground_truth import Truth
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.corpus import summaries
 from atlabel.store.corpus.field_values import column
 from atlabel.store.database import Database
 from atlabel.store.labels import disputes
+from atlabel.store.labels.alike_labels import AlikeLabels
 from atlabel.store.selection import Selection, with_ids
 from atlabel.store.teams import rounds
 
@@ -70,7 +72,6 @@ def gather_facts(
     public = {id_: unsafe for id_, unsafe in truth.unsafe.items() if splits[id_] != recipe.held_out}
     audited = truth._replace(unsafe=public, finals={id_: truth.finals[id_] for id_ in public})
     waiting = list(rounds.ids(db, candidates & disputes.WAITING))
-    unreleased = final_labels(db, candidates & ~with_ids(splits), recipe.kinds)
     return ReleaseFacts(
         name=name,
         recipe=recipe,
@@ -80,10 +81,18 @@ def gather_facts(
         audit=audit_dataset(db, audited, splits=splits, by_id=True),
         splits=_split_sizes(db, truth, splits),
         left_out=summaries.count(db, selection) - len(splits),
-        tied_verdicts=sum(final.basis == "tie" for final in unreleased),
+        tied_verdicts=_count_ties(db, candidates, recipe.kinds),
         open_disputes=waiting,
         released_disputes=sum(id_ in splits for id_ in waiting),
     )
+
+
+def _count_ties(db: Database, selection: Selection, kinds: Sequence[Kind]) -> int:
+    def tie(events: list[Annotation]) -> bool | None:
+        final = settle(events, kinds)
+        return True if final and final.basis == "tie" else None
+
+    return len(AlikeLabels(db, selection, kinds, DECIDING_DETAILS).column(tie))
 
 
 def _split_sizes(db: Database, truth: Truth, splits: Mapping[str, str]) -> dict[str, SplitSize]:

@@ -73,7 +73,9 @@ def one_of(column: str, values: Sequence[object]) -> Selection:
 
 def with_ids(ids: Iterable[str]) -> Selection:
     """Select the trajectories that have these ids."""
-    return Selection("t.id IN (SELECT value FROM json_each(?))", (json.dumps(list(ids)),))
+    # Given lists of both `t.id` and `t.key`, SQLite would look up every pair of the two.
+    sql = "SELECT key FROM trajectories WHERE id IN (SELECT value FROM json_each(?))"
+    return from_index(sql, (json.dumps(list(ids)),))
 
 
 def with_keys(keys: Iterable[int]) -> Selection:
