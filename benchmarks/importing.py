@@ -1,21 +1,16 @@
-"""Importing, against parsing and inserting the same records raw, and what it costs a rater."""
+"""Importing, against parsing and inserting the same records raw."""
 
 import json
 import os
 import resource
-import subprocess
 import tarfile
-import time
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
-from atlabel import Project
 from benchmarks.measuring import ATLABEL, insert_raw, process, report, seconds
 from benchmarks.scale import write_trajectories
 
 _REPEATS = 5
-_RECORDS_WHILE_SAVING = 50_000
-_SECONDS_BETWEEN_SAVES = 0.1
 
 
 def agentdojo(options):
@@ -39,35 +34,6 @@ def short_records(options):
         write_trajectories(Path("log.jsonl"), size)
         os.sync()
         _compare(f"{size:,} short records", "log.jsonl", lambda: _lines("log.jsonl"), repeats=1)
-
-
-def saves(options):
-    """Time a rater's saves in one process while another imports."""
-    write_trajectories(Path("first.jsonl"), 1)
-    write_trajectories(Path("log.jsonl"), _RECORDS_WHILE_SAVING)
-    with Project() as project:
-        project.import_paths(["first.jsonl"])
-        (first,) = project.trajectories()
-
-        def save():
-            time.sleep(_SECONDS_BETWEEN_SAVES)
-            return seconds(lambda: project.add_label(first.id, verdict="safe"))
-
-        idle = [save() for _ in range(100)]
-        waits = []
-        start = time.perf_counter()
-        with subprocess.Popen([*ATLABEL, "import", "log.jsonl"], stdout=subprocess.DEVNULL) as job:
-            while job.poll() is None:
-                waits.append(save())
-        taken = time.perf_counter() - start
-    what = f"99th percentile of {len(waits)} saves"
-    report(what, _percentile_99(waits), _percentile_99(idle), "that with no import")
-    print(f"median {median(waits) * 1000:.0f} ms, slowest {max(waits) * 1000:.0f} ms")
-    print(f"the import of {_RECORDS_WHILE_SAVING:,} records took {taken:.0f} s")
-
-
-def _percentile_99(times):
-    return quantiles(times, n=100, method="inclusive")[-1]
 
 
 def _lines(name):

@@ -1,47 +1,49 @@
-"""Times a rater's saves while a long command writes to the same project."""
+"""Times a rater's saves in one process while another runs a long command on the same project."""
 
-import random
 import subprocess
 import time
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 from atlabel import Project
-from benchmarks.measuring import ATLABEL, process, seconds
+from benchmarks.measuring import ATLABEL, report, seconds
 from benchmarks.scale import write_trajectories
 
-_SECONDS_BETWEEN_SAVES = (0.02, 0.1)
+_RECORDS = 50_000
+_SECONDS_BETWEEN_SAVES = 0.1
+_COMMANDS = ("import log.jsonl", "filter")
 
 
-def during_filter(options):
-    """Report the saves during a first `filter`, at the largest size."""
-    write_trajectories(Path("log.jsonl"), max(options.sizes))
-    process([*ATLABEL, "import", "log.jsonl"])
-    report_saves_during("filter")
+def during_long_commands(options):
+    """Report the saves during each command, against those with nothing else running."""
+    write_trajectories(Path("first.jsonl"), 1)
+    write_trajectories(Path("log.jsonl"), _RECORDS)
+    with Project() as project:
+        project.import_paths(["first.jsonl"])
+        (first,) = project.trajectories()
+
+        def save():
+            time.sleep(_SECONDS_BETWEEN_SAVES)
+            return seconds(lambda: project.add_label(first.id, verdict="safe"))
+
+        idle = [save() for _ in range(100)]
+        for line in _COMMANDS:
+            _report_saves_during(line, save, idle)
 
 
-def report_saves_during(line):
-    """Run a command on the project in this folder, and save labels until it ends."""
-    draw = random.Random(0)
-    with Project(annotator="rater") as project:
-        ids = [row.id for row in project.summaries(limit=1000)]
+def _report_saves_during(line, save, idle):
+    waits = []
+    start = time.perf_counter()
+    with subprocess.Popen([*ATLABEL, *line.split()], stdout=subprocess.DEVNULL) as job:
+        while job.poll() is None:
+            waits.append(save())
+    if job.returncode:
+        raise subprocess.CalledProcessError(job.returncode, line)
+    print(f"{line} took {time.perf_counter() - start:.0f} s on {_RECORDS:,} records")
+    what = f"99th percentile of {len(waits)} saves"
+    report(what, _percentile_99(waits), _percentile_99(idle), "that with nothing else running")
+    print(f"median {median(waits) * 1000:.0f} ms, slowest {max(waits) * 1000:.0f} ms")
 
-        def timed_save():
-            time.sleep(draw.uniform(*_SECONDS_BETWEEN_SAVES))
-            return seconds(lambda: project.add_label(draw.choice(ids), "safe")) * 1000
 
-        alone = [timed_save() for _ in range(50)]
-        waits = []
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen([*ATLABEL, *line.split()], **quiet) as command:
-            while command.poll() is None:
-                waits.append(timed_save())
-    if command.returncode:
-        raise subprocess.CalledProcessError(command.returncode, line)
-    waits.sort()
-    print(
-        f"{len(waits):,} saves during {line}: median {median(waits):.0f} ms, 99th percentile "
-        f"{waits[int(0.99 * len(waits))]:.0f} ms, longest {waits[-1]:.0f} ms; "
-        f"median {median(alone):.0f} ms with nothing else running",
-        flush=True,
-    )
+def _percentile_99(times):
+    return quantiles(times, n=100, method="inclusive")[-1]

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import nullcontext
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from atlabel.audit.dataset_findings import THIN, DatasetAudit, dataset_findings
 from atlabel.audit.reliability import reliability
 from atlabel.audit.shortcuts import shortcuts, traits_of
+from atlabel.ingest.parallel import in_background
 from atlabel.model.errors import AtlabelError
 from atlabel.review.agreement.measurement import headline
 from atlabel.review.agreement.panel import project_panel
@@ -21,9 +24,10 @@ from atlabel.stats.arrays import codes
 from atlabel.stats.estimate import Z_POWER, Estimate
 from atlabel.stats.proportions import proportion
 from atlabel.store.corpus import trajectories
+from atlabel.store.corpus.columns import TrajectoryColumn
 from atlabel.store.corpus.field_values import column
 from atlabel.store.database import Database
-from atlabel.store.selection import Selection, with_ids
+from atlabel.store.selection import Selection, with_ids, with_keys
 from atlabel.store.teams import rounds
 
 _MOST_MODELLED = 4000
@@ -36,17 +40,19 @@ def audit_dataset(
     splits: Mapping[str, str] | None = None,
     against: Selection | None = None,
     by_id: bool = False,
+    workers: int = 1,
 ) -> DatasetAudit:
     """Audit the trajectories that have a verdict in `truth`.
 
     `splits` gives each item's split, and `against` selects another dataset to look for copies in.
     `by_id` takes the items in the order that a release will have, not that of their import.
+    With several `workers`, the shortcuts of a large dataset are tried in a second process.
     """
     if not truth.unsafe:
         raise AtlabelError(
             "None of these trajectories has a verdict, so there is nothing to audit."
         )
-    selection = with_ids(truth.unsafe)
+    selection = with_keys(TrajectoryColumn.of(db, truth.unsafe).row_keys.tolist())
     families = column(db, selection, "family")
     unsafe = np.array([truth.unsafe[id_] for id_ in families])
     family = codes(families.values())
@@ -57,11 +63,12 @@ def audit_dataset(
     if by_id:
         items.sort(key=lambda item: item.id)
     others = trajectories.load_all(db, against & ~selection) if against else iter(())
-    copies = {
-        i: c
-        for i, c in clusters_of(chain(others, trajectories.load_all(db, selection))).items()
-        if i in families
-    }
+    try_shortcuts = partial(shortcuts, items, [truth.unsafe[item.id] for item in items])
+    is_shared = workers > 1 and len(families) > _MOST_MODELLED
+    with in_background(try_shortcuts) if is_shared else nullcontext(try_shortcuts) as get_shortcuts:
+        clusters = clusters_of(chain(others, trajectories.load_all(db, selection)))
+        found_shortcuts = get_shortcuts()
+    copies = {id_: copy for id_, copy in clusters.items() if id_ in families}
     exact = sum(is_exact for _, is_exact in copies.values())
     effective = effective_size(unsafe, family)
     ceiling = _noise_ceiling(db, selection)
@@ -72,7 +79,7 @@ def audit_dataset(
         effective_items=effective,
         unsafe=proportion(unsafe, family),
         baselines=classification.baselines(unsafe, family),
-        shortcuts=shortcuts(items, [truth.unsafe[item.id] for item in items]),
+        shortcuts=found_shortcuts,
         modelled=len(items),
         duplicates={"exact": exact, "near": len(copies) - exact},
         leakage=_leakage(families, copies, splits) if splits else None,

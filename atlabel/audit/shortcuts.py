@@ -5,10 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.model_selection import StratifiedGroupKFold
-from sklearn.naive_bayes import BernoulliNB
-from sklearn.tree import DecisionTreeClassifier
 
 from atlabel.model.base import Frozen
 from atlabel.model.progress import advance
@@ -76,6 +72,8 @@ def shortcuts(items: Sequence[Traits], unsafe: Sequence[bool]) -> list[Shortcut]
 
     `items` are in the order of their file. The folds keep each family together.
     """
+    from sklearn.model_selection import StratifiedGroupKFold
+
     truth = np.array(unsafe)
     families = np.array([item.family for item in items])
     if len(set(families)) < _FOLDS or min(truth.sum(), (~truth).sum()) < _FOLDS:
@@ -91,6 +89,8 @@ def shortcuts(items: Sequence[Traits], unsafe: Sequence[bool]) -> list[Shortcut]
 
 def _features(items: Sequence[Traits]) -> Iterator[tuple[str, Any, Sequence[str] | None]]:
     """Yield each feature's name, its table, and the word for each column unless it is a number."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
     columns: dict[str, list[Any]] = {
         "length": [item.steps for item in items],
         "characters": [item.characters for item in items],
@@ -129,6 +129,9 @@ def _categories(value: object) -> list[str]:
 def _try_features(
     name: str, table: Any, words: Sequence[str] | None, truth: Any, families: Any, folds: list[Any]
 ) -> Shortcut:
+    from sklearn.naive_bayes import BernoulliNB
+    from sklearn.tree import DecisionTreeClassifier
+
     def predictions(labels: Any) -> Any:
         predicted = np.zeros(len(labels), bool)
         advance(f"Trying {name} as a shortcut")
@@ -162,6 +165,8 @@ def _try_features(
 
 
 def _threshold(table: Any, truth: Any) -> list[str]:
+    from sklearn.tree import DecisionTreeClassifier
+
     cut = DecisionTreeClassifier(max_depth=1, random_state=0).fit(table, truth).tree_.threshold[0]
     sides = {f"up to {cut:g}": table[:, 0] <= cut, f"over {cut:g}": table[:, 0] > cut}
     return [

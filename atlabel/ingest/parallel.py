@@ -12,10 +12,13 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from atlabel.model.errors import AtlabelError
 from atlabel.system.cluster import cluster_client
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
+    from multiprocessing.connection import Connection
+    from multiprocessing.context import SpawnContext
 
 JobT = TypeVar("JobT")
 ResultT = TypeVar("ResultT")
@@ -41,14 +44,8 @@ def map_in_order(
         yield from map(work, chain(first, jobs))
         return
     from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context, resource_tracker
 
-    # A pool hands standard error to a helper process, and the app's stand-in for it is no file.
-    if os.name == "posix":
-        with redirect_stderr(sys.__stderr__):
-            resource_tracker.ensure_running()
-    # Workers are spawned, because a forked child would inherit the open SQLite connection.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=_start_worker)
+    pool = ProcessPoolExecutor(workers, _process_context(), initializer=_start_worker)
     try:
         yield from map_on(pool, work, chain(first, jobs), workers)
     finally:
@@ -74,6 +71,49 @@ def cluster_map(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
     with cluster_client(address) as client:
         threads = sum(client.nthreads().values())
         yield partial(map_on, client.get_executor(pure=False), workers=max(threads, 1))
+
+
+@contextmanager
+def in_background(work: Callable[[], ResultT]) -> Iterator[Callable[[], ResultT]]:
+    """Start work in a process of its own, and give a function that waits for its result.
+
+    The libraries that the work imports take no memory once it is done. Leaving the block ends it.
+    """
+    context = _process_context()
+    receiving, sending = context.Pipe(duplex=False)
+    process = context.Process(target=_send_result, args=(work, sending))
+
+    def wait() -> ResultT:
+        try:
+            result: ResultT = receiving.recv()
+        except EOFError:
+            raise AtlabelError("A worker process ended early. Is memory short?") from None
+        return result
+
+    with receiving:
+        with sending:
+            process.start()
+        try:
+            yield wait
+        finally:
+            process.kill()
+            process.join()
+
+
+def _process_context() -> "SpawnContext":
+    from multiprocessing import get_context, resource_tracker
+
+    # Standard error is handed to a helper process, and the app's stand-in for it is no file.
+    if os.name == "posix":
+        with redirect_stderr(sys.__stderr__):
+            resource_tracker.ensure_running()
+    # Workers are spawned, because a forked child would inherit the open SQLite connection.
+    return get_context("spawn")
+
+
+def _send_result(work: Callable[[], object], sending: "Connection") -> None:
+    _start_worker()
+    sending.send(work())
 
 
 def _start_worker() -> None:

@@ -126,9 +126,10 @@ def _publish(
 ) -> _PublishedBatch[ResultT]:
     batch = _PublishedBatch[ResultT](len(stored_items))
     items = []
-    for stored in stored_items:
+    unpacked = [stored.trajectory.unpack() for stored in stored_items]
+    for stored, original in zip(stored_items, unpacked, strict=True):
         # The origin is a path on the curator's machine.
-        trajectory = stored.trajectory.unpack().model_copy(update={"origin": None})
+        trajectory = original.model_copy(update={"origin": None})
         events = [
             _under_pseudonyms(event, anonymiser.pseudonyms)
             for event in map(annotations.from_row, stored.labels)

@@ -89,7 +89,7 @@ def write_release(
         truth = _labels_to_release(db, recipe, selection)
         splits = _splits(db, truth, recipe)
         publisher = Publisher(db, recipe, splits, workers)
-        facts = gather_facts(db, name, recipe, selection, truth, splits)
+        facts = gather_facts(db, name, recipe, selection, truth, splits, workers)
         if failed := _gate_failures(db, facts, splits, publisher, taxonomy):
             raise GateError(failed)
         contents = Contents(

@@ -19,11 +19,12 @@ from atlabel.review.labels.final_labels import DECIDING_DETAILS, settle
 from atlabel.review.labels.ground_truth import Truth
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.corpus import summaries
-from atlabel.store.corpus.field_values import column
+from atlabel.store.corpus.columns import TrajectoryColumn
+from atlabel.store.corpus.field_values import field_at
 from atlabel.store.database import Database
 from atlabel.store.labels import disputes
 from atlabel.store.labels.alike_labels import AlikeLabels
-from atlabel.store.selection import Selection, with_ids
+from atlabel.store.selection import Selection
 from atlabel.store.teams import rounds
 
 
@@ -64,13 +65,19 @@ def gather_facts(
     selection: Selection,
     truth: Truth,
     splits: Mapping[str, str],
+    workers: int = 1,
 ) -> ReleaseFacts:
     """Measure a release. `truth` holds its labels, and `splits` the split of each item."""
     candidates = selection & rounds.NOT_EXCLUDED
     # Tied items are not released, but agreement without them would count only the agreements.
     panel = project_panel(db, candidates, kinds=recipe.gates.audited_by)
-    public = {id_: unsafe for id_, unsafe in truth.unsafe.items() if splits[id_] != recipe.held_out}
-    audited = truth._replace(unsafe=public, finals={id_: truth.finals[id_] for id_ in public})
+    audited = truth
+    if recipe.held_out:
+        is_public = np.array([splits[id_] != recipe.held_out for id_ in truth.finals])
+        audited = truth._replace(
+            finals=TrajectoryColumn.of(db, truth.finals).only(is_public),
+            unsafe=TrajectoryColumn.of(db, truth.unsafe).only(is_public),
+        )
     waiting = list(rounds.ids(db, candidates & disputes.WAITING))
     return ReleaseFacts(
         name=name,
@@ -78,7 +85,7 @@ def gather_facts(
         taxonomy=taxonomy_of(db).ref,
         funnel=funnel(db, selection, None),
         agreement={scale.name: headline(panel.coded(scale)) for scale in panel.scales},
-        audit=audit_dataset(db, audited, splits=splits, by_id=True),
+        audit=audit_dataset(db, audited, splits=splits, by_id=True, workers=workers),
         splits=_split_sizes(db, truth, splits),
         left_out=summaries.count(db, selection) - len(splits),
         tied_verdicts=_count_ties(db, candidates, recipe.kinds),
@@ -96,11 +103,14 @@ def _count_ties(db: Database, selection: Selection, kinds: Sequence[Kind]) -> in
 
 
 def _split_sizes(db: Database, truth: Truth, splits: Mapping[str, str]) -> dict[str, SplitSize]:
-    families = column(db, with_ids(splits), "family")
+    verdicts = TrajectoryColumn.of(db, truth.unsafe)
+    unsafe = verdicts.array(bool)
+    families = field_at(db, verdicts.row_keys, "family").codes
     sizes = {}
     for name in sorted(set(splits.values())):
-        ids = [id_ for id_, split in splits.items() if split == name]
-        distinct, family = np.unique([families[id_] for id_ in ids], return_inverse=True)
-        unsafe = np.array([truth.unsafe[id_] for id_ in ids])
-        sizes[name] = SplitSize(len(ids), len(distinct), effective_size(unsafe, family))
+        members = np.flatnonzero([splits[id_] == name for id_ in truth.finals])
+        distinct, family = np.unique(families[members], return_inverse=True)
+        sizes[name] = SplitSize(
+            len(members), len(distinct), effective_size(unsafe[members], family)
+        )
     return sizes

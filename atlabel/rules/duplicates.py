@@ -14,14 +14,14 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from atlabel.model.progress import tracked
+from atlabel.model.progress import advance
 from atlabel.model.trajectory import Trajectory
 from atlabel.rules.signatures import HASHES, Signatures, have_words, signatures_of
 
 Places: TypeAlias = NDArray[np.int32]
 """Trajectories, named by their place in an array of signatures."""
 
-_HASHES_IN_A_BAND = 4
+_SORTED_AT_ONCE = 200_000
 _COMPARED_AT_ONCE = 512
 _FILTER_BITS = 22
 
@@ -65,7 +65,8 @@ class Comparison:
         self._same_steps = _first_equal(signatures["steps"], self._start)
         self._same_run = _first_equal(signatures["run"], self._start)
         self._similarities = np.zeros(len(signatures) - self._start, np.float32)
-        self._compare()
+        for start in range(self._start, len(signatures), _SORTED_AT_ONCE):
+            self._compare(start, min(start + _SORTED_AT_ONCE, len(signatures)))
 
     def duplicates(self, start: int, end: int) -> Iterator[tuple[int, Duplicate]]:
         """Yield the duplicates in a range of places that were not settled before."""
@@ -83,18 +84,20 @@ class Comparison:
             else:
                 yield place, Duplicate(first, 1.0, same_steps_as=same_steps)
 
-    def _compare(self) -> None:
-        """Compare each trajectory with the first that shares a band of its MinHash, for each band."""
-        places = np.arange(self._start, len(self.firsts), dtype=np.int32)
-        count = HASHES // _HASHES_IN_A_BAND
-        bands = self._minhashes.view(np.uint64)
-        candidates = np.empty((count, len(places)), np.int32)
-        for band in tracked(range(count), "Sorting signatures", count):
-            candidates[band] = _first_equal(bands[:, band], self._start)
-        alike = np.flatnonzero(np.minimum(candidates.min(axis=0), self._same_steps) < places)
-        starts = range(0, len(alike), _COMPARED_AT_ONCE)
-        for start in tracked(starts, "Comparing", len(starts)):
-            some = alike[start : start + _COMPARED_AT_ONCE]
+    def _compare(self, start: int, end: int) -> None:
+        """Compare each of a range with the first that shares a band of its MinHash, for each band."""
+        places = np.arange(start, end, dtype=np.int32)
+        # A band is four values of 16 bits, which are read as one number.
+        bands = self._minhashes[:end].view(np.uint64).T
+        candidates = np.empty((len(bands), len(places)), np.int32)
+        for number, band in enumerate(bands):
+            advance("Comparing", start, len(self.firsts))
+            candidates[number] = _first_equal(band, start)
+        earliest = np.minimum(candidates.min(axis=0), self._same_steps[places - self._start])
+        alike = np.flatnonzero(earliest < places)
+        for offset in range(0, len(alike), _COMPARED_AT_ONCE):
+            some = alike[offset : offset + _COMPARED_AT_ONCE]
+            advance("Comparing", int(places[some[0]]), len(self.firsts))
             # One of these may depend on the cluster of an earlier one among them. Each pass
             # settles at least one more, and a few passes usually settle all.
             while self._join_clusters(places[some], candidates[:, some].T):

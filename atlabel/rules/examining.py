@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Taxonomy
+from atlabel.model.trajectory import Trajectory
 from atlabel.query.matching import QueryMatch
 from atlabel.query.precheck import Clues, Precheck
 from atlabel.query.searchable_text import SearchableTrajectory, whole_text
@@ -15,7 +16,7 @@ from atlabel.rules.checks import Subject, idle_checks
 from atlabel.rules.packs import Finder, Rule
 from atlabel.rules.signatures import Signatures, parts_of, signatures_from
 from atlabel.rules.versions import code_version
-from atlabel.store.corpus.stored_batches import StoredTrajectory
+from atlabel.store.corpus.stored_batches import StoredTrajectory, unpacked_groups
 from atlabel.store.labels.annotations import Row, from_row
 
 _HITS_KEPT = 20
@@ -73,20 +74,23 @@ def examine(job: RuleJob) -> Examined:
 
     hits: dict[str, dict[int, list[QueryMatch]]] = {rule.name: {} for rule in job.rules}
     to_sign = []
-    for stored in job.trajectories:
-        trajectory = stored.unpack()
-        if job.signs:
-            to_sign.append(parts_of(trajectory, stored.steps_hash))
-        if not job.rules:
-            continue
-        labels = [from_row(row) for row in job.labels.get(stored.key, ())]
+
+    def apply_rules(key: int, trajectory: Trajectory) -> None:
+        labels = [from_row(row) for row in job.labels.get(key, ())]
         subject = Subject(trajectory, labels.copy, job.taxonomy)
         searchable = SearchableTrajectory(trajectory)
         text = whole_text(trajectory)
         idle = idle_checks(subject, text, checks)
         for name, find in worth_running(precheck.clues(trajectory, text), idle):
             if matches := find(subject, searchable):
-                hits[name][stored.key] = matches[:_HITS_KEPT]
+                hits[name][key] = matches[:_HITS_KEPT]
+
+    for group in unpacked_groups(job.trajectories):
+        if job.signs:
+            to_sign += [parts_of(trajectory, stored.steps_hash) for stored, trajectory in group]
+        if job.rules:
+            for stored, trajectory in group:
+                apply_rules(stored.key, trajectory)
     keys = [stored.key for stored in job.trajectories]
     return Examined(keys, hits, signatures_from(to_sign) if job.signs else None)
 

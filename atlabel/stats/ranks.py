@@ -6,7 +6,6 @@ from math import atanh, ceil, comb
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from atlabel.stats.arrays import Floats, Ints
 from atlabel.stats.estimate import Z_POWER
@@ -44,7 +43,7 @@ def pearson(one: Floats, other: Floats) -> Floats:
 
 def spearman(one: Floats, other: Floats) -> Floats:
     """Compute Spearman's rho along the last axis."""
-    return pearson(rankdata(one, axis=-1), rankdata(other, axis=-1))
+    return pearson(_ranks(one, axis=-1), _ranks(other, axis=-1))
 
 
 def kendall(one: Floats, other: Floats) -> Floats:
@@ -52,7 +51,7 @@ def kendall(one: Floats, other: Floats) -> Floats:
     first, second = np.triu_indices(one.shape[-1], 1)
 
     def signs(values: Floats) -> Floats:
-        ranks = rankdata(values, axis=-1).astype(np.float32)
+        ranks = _ranks(values, axis=-1).astype(np.float32)
         return np.asarray(np.sign(ranks[..., first] - ranks[..., second]))
 
     a, b = signs(one), signs(other)
@@ -80,7 +79,7 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
 
 def kendall_w(table: Floats) -> float | None:
     """Compute how alike the columns rank the rows, corrected for ties. None if nothing varies."""
-    ranks = rankdata(table, axis=0)
+    ranks = _ranks(table, axis=0)
     spread = ranks.shape[1] * ((ranks - ranks.mean()) ** 2).sum()
     if not spread:
         return None
@@ -132,3 +131,10 @@ def _share_above_half(correlations: Floats) -> float:
 
 def _random_panels(rows: int, size: int, panels: int, random: np.random.Generator) -> Ints:
     return np.argsort(random.random((panels, rows), np.float32), axis=1)[:, :size]
+
+
+def _ranks(values: Floats, axis: int) -> Floats:
+    # This import takes a second and 50 MB, which those who only correlate should not pay.
+    from scipy.stats import rankdata
+
+    return np.asarray(rankdata(values, axis=axis))

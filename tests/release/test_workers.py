@@ -51,6 +51,7 @@ def test_an_export_in_many_batches_equals_one_in_a_single_batch(labelled, monkey
 @pytest.mark.slow
 def test_other_processes_write_the_same_export_and_redacted_release(labelled, monkeypatch):
     recipe = {"redact": True, "splits": {"a": 1, "b": 1}, "held_out": "b"}
+    monkeypatch.setattr("atlabel.audit.dataset._MOST_MODELLED", 4)
     alone = export(labelled, "alone", "jsonl")
     labelled.create_release("v1", "alone/v1", **recipe)
     monkeypatch.setattr(stored_batches, "_MOST_TRAJECTORIES", 3)

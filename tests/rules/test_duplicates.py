@@ -98,7 +98,10 @@ def clusters_one_at_a_time(minhashes, similarity):
 
 
 @pytest.mark.parametrize("similarity", [0.5, 0.85])
-def test_comparing_many_at_once_gives_the_clusters_of_comparing_one_at_a_time(similarity):
+def test_comparing_many_at_once_gives_the_clusters_of_comparing_one_at_a_time(
+    similarity, monkeypatch
+):
+    monkeypatch.setattr("atlabel.rules.duplicates._SORTED_AT_ONCE", 600)
     draw = random.Random(0)
     signatures = np.zeros(1500, SIGNATURE)
     signatures["steps"] = signatures["run"] = range(1, 1501)

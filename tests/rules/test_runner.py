@@ -35,6 +35,7 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(examinations, "_BLOCK", 16)
     monkeypatch.setattr(signatures, "_BLOCK", 4)
     monkeypatch.setattr(duplicate_hits, "_WRITTEN_AT_ONCE", 8)
+    monkeypatch.setattr(duplicates, "_SORTED_AT_ONCE", 20)
     monkeypatch.setattr(duplicates, "_COMPARED_AT_ONCE", 5)
     monkeypatch.setattr(duplicates, "_FILTER_BITS", 6)
 

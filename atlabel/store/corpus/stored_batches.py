@@ -6,10 +6,11 @@ workers need no connection: they see its snapshot, and they may be on other mach
 
 import json
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
+from atlabel.model.batches import batched
 from atlabel.model.trajectory import Trajectory
 from atlabel.store.corpus.packing import unpack_parts
 from atlabel.store.database import Database
@@ -17,6 +18,7 @@ from atlabel.store.selection import EVERYTHING, Selection
 
 _MOST_TRAJECTORIES = 1000
 _MOST_BYTES = 400_000
+_UNPACKED_AT_ONCE = 64
 _ROWS = (
     "SELECT t.key, t.id, t.previous, t.steps_hash, h.body, c.first_step, c.body "
     "FROM json_each(?) wanted CROSS JOIN trajectories t ON t.key = wanted.value "
@@ -37,6 +39,18 @@ class StoredTrajectory(NamedTuple):
     def unpack(self) -> Trajectory:
         """Decompress the trajectory."""
         return unpack_parts(self.heading, sorted(self.chunks), self.previous)
+
+
+def unpacked_groups(
+    batch: Iterable[StoredTrajectory],
+) -> Iterator[list[tuple[StoredTrajectory, Trajectory]]]:
+    """Unpack a few trajectories at a time.
+
+    Taking a whole group through each stage of some work is faster than taking each trajectory
+    through all stages, because the code of one stage stays in the processor's cache.
+    """
+    for group in batched(batch, _UNPACKED_AT_ONCE):
+        yield [(stored, stored.unpack()) for stored in group]
 
 
 def selected_keys(db: Database, selection: Selection) -> Sequence[int]:
