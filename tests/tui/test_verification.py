@@ -65,7 +65,7 @@ async def test_the_mouse_is_enough(project):
 async def test_no_key_shows_the_models_answer_or_leaves_the_task(project):
     async with opened(project, task_of(project.context)) as keys:
         screen = keys.app.screen
-        for key in "ilhCXLbdaKQUVYZ~":
+        for key in "ilhCXLbdaAKQUVYZ~":
             shown = await keys(key)
             assert keys.app.screen is screen, key
             assert MODEL not in shown

@@ -14,7 +14,7 @@ from atlabel.model.question import Answer
 from atlabel.model.taxonomy import LEAF_KEYS
 from atlabel.reports.rendering.safe_text import safe_line, safe_text
 from atlabel.review.verification.session import VerificationSession
-from atlabel.tui.keys import ACTIONS, bind_all
+from atlabel.tui.keys import ACTIONS, bind, bind_all
 from atlabel.tui.labelling.label_bar import LabelBar
 from atlabel.tui.labelling.question import AnswerOption, BarQuestion
 from atlabel.tui.labelling.trajectory_screen import TrajectoryScreen
@@ -38,7 +38,11 @@ _BUTTONS = {
 class VerificationScreen(TrajectoryScreen):
     """Shows the question below the transcript. Nothing on it can lead to the model's answer."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bind_all("cannot_judge", "skip", "undo", "codebook")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bind_all("cannot_judge", "skip", "undo", "codebook"),
+        # The app has these two keys on every screen, and both lead to answers.
+        *(bind(name, "stay_blind") for name in ("ask", "agreement")),
+    ]
     FOOTER: ClassVar[Mapping[str, str]] = {
         "undo": "undo",
         "next_step previous_step": "step",
@@ -176,6 +180,9 @@ class VerificationScreen(TrajectoryScreen):
     def action_undo(self) -> None:
         undone = self.session.undo_answer()
         self.show_notice(f"Undid: {_words(undone)}" if undone else "There is nothing to undo.")
+
+    def action_stay_blind(self) -> None:
+        self.show_notice("That could show answers, so it is off during this task.")
 
     def action_codebook(self) -> None:
         from atlabel.reports.verification import guidance_document
