@@ -1,5 +1,6 @@
 """Stores the labels that come with trajectories during one import."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 
@@ -53,6 +54,9 @@ class ImportedLabels:
 
     def add_to_known(self, rows: Sequence[Row]) -> int:
         """Store the labels of trajectories that were there already, and count the new ones."""
+        # This is the usual case when an import is repeated, and takes only one query.
+        if not self._returning and self._are_in_force(rows):
+            return 0
         added = 0
         for row in rows:
             label = annotations.from_row(row)
@@ -94,6 +98,15 @@ class ImportedLabels:
             for theirs, ours in self._respelt.items()
         ]
         return remarks
+
+    def _are_in_force(self, rows: Sequence[Row]) -> bool:
+        """Tell whether every one of these rows is stored, and is the event in force in its slot."""
+        ids = list({event_id for event_id, *_ in rows})
+        sql = (
+            "SELECT count(*) FROM annotations a CROSS JOIN slots s USING (trajectory, seq) "
+            "WHERE a.id IN (SELECT value FROM json_each(?))"
+        )
+        return bool(self._db.value(sql, (json.dumps(ids),)) == len(ids))
 
     def _supersede(self, label: Annotation) -> int:
         previous = annotations.in_force(self._db, label)
