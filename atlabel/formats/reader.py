@@ -16,6 +16,7 @@ from atlabel.formats.io.json_values import as_text
 from atlabel.formats.io.limits import UnreadableError
 from atlabel.formats.io.source import Fault, Record, Remark, Source, Unrelated
 from atlabel.model.annotation import Annotation, Mark
+from atlabel.model.question import Answer, AskedQuestion
 from atlabel.model.tags import TagEvent
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import RunUsage, Step, Tool, Trajectory
@@ -118,6 +119,8 @@ class Restored(NamedTuple):
     trajectory: Trajectory
     annotations: list[Annotation]
     tag_events: Sequence[TagEvent] = ()
+    answer_events: Sequence[Answer] = ()
+    questions: Sequence[AskedQuestion] = ()
 
 
 class Schemes(NamedTuple):

@@ -28,6 +28,7 @@ from atlabel.store.corpus.packing import Packed, unpack
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, tags, taxonomies
 from atlabel.store.labels.imported_labels import ImportedLabels
+from atlabel.store.questions import answers, versions
 from atlabel.store.short_writes import ShortWrites
 
 _JOBS_PER_BATCH = 3
@@ -149,6 +150,9 @@ def _store(
     ]
     added = set(trajectories.add(db, packs))
     tags.add_copies(db, (event for item in batch for event in item.tag_events))
+    for question, model in (asked for item in batch for asked in item.questions):
+        versions.add_copy(db, question, model)
+    answers.add_copies(db, (event for item in batch for event in item.answer_events))
     known_ids = []
     labels_of_new: list[annotations.Row] = []
     restored: list[annotations.Row] = []

@@ -26,6 +26,7 @@ from atlabel.ingest.format_detection import FileItem, FormatDetector, parsed
 from atlabel.ingest.label_rows import LabelRows
 from atlabel.ingest.trajectory_builder import trajectories_of
 from atlabel.model.batches import batched
+from atlabel.model.question import Answer, AskedQuestion
 from atlabel.model.tags import TagEvent
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.store.corpus.packing import Packed, pack_all
@@ -61,6 +62,8 @@ class PreparedTrajectory(NamedTuple):
     warnings: list[str]
     """What was not understood when the log was read. An export's old warnings are not repeated."""
     tag_events: Sequence[TagEvent] = ()
+    answer_events: Sequence[Answer] = ()
+    questions: Sequence[AskedQuestion] = ()
 
 
 PreparedContent = PreparedTrajectory | Schemes | Fault | Remark | Unrelated
@@ -160,7 +163,16 @@ def _prepare_batch(
         elif isinstance(found, Restored):
             _, packed = next(packs)
             rows = [annotations.first_row(annotation) for annotation in found.annotations]
-            ready = PreparedTrajectory(packed, rows, True, False, [], found.tag_events)
+            ready = PreparedTrajectory(
+                packed,
+                rows,
+                True,
+                False,
+                [],
+                found.tag_events,
+                found.answer_events,
+                found.questions,
+            )
             results.append(_result(item, ready))
         else:
             results.append(_result(item, found))

@@ -2,7 +2,8 @@
 
 import math
 import re
-from typing import Literal, Self
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -150,6 +151,18 @@ class Question(Frozen):
         return self
 
 
+class AskedQuestion(NamedTuple):
+    """A version of a question, and the model that was last asked it.
+
+    Queries, lists and rates read the answers of this model to a question's current version, so
+    they never mix versions or models.
+    """
+
+    question: Question
+    model: str
+    """It is empty if no model has been asked."""
+
+
 class Quotation(Frozen):
     """A passage that an answer cites, with the result of looking for it in the transcript."""
 
@@ -194,6 +207,11 @@ class Answer(Frozen):
     created_at: str = ""
 
     @property
+    def outcome(self) -> str:
+        """The value as text, or else the status that says why there is none."""
+        return self.status if self.value is None else value_text(self.value)
+
+    @property
     def is_misquoted(self) -> bool:
         """Whether the answer has a quotation that is not in the transcript."""
         return not all(quotation.found for quotation in self.quotations)
@@ -203,6 +221,13 @@ class Answer(Frozen):
         if (self.status == "answered") != (self.value is not None):
             raise ValueError('an answer has a value if, and only if, its status is "answered"')
         return self
+
+
+def answer_in_force(asked: AskedQuestion, events: Iterable[Answer]) -> Answer | None:
+    """Pick, from the events on one trajectory, the answer that `answer.NAME` reads."""
+    slot = (asked.question.name, asked.question.version, "model", asked.model)
+    in_slot = [e for e in events if (e.question, e.version, e.kind, e.annotator) == slot]
+    return max(in_slot, key=lambda e: (e.revision, e.created_at, e.id), default=None)
 
 
 def is_question_name(text: str) -> bool:

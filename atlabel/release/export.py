@@ -17,6 +17,7 @@ from atlabel.ingest.parallel import map_in_order
 from atlabel.model.annotation import Kind
 from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import advance
+from atlabel.model.question import Answer
 from atlabel.model.tags import TagEvent
 from atlabel.release.final_labels import DEFAULT_KINDS, final_label, known_kinds, schemes_to_carry
 from atlabel.review.labels.final_labels import RULE, settle, votes
@@ -25,6 +26,7 @@ from atlabel.store.corpus import export_facts, summaries
 from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches, selected_keys
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, tags
+from atlabel.store.questions import answers, versions
 from atlabel.store.selection import Selection
 
 _TIES_LISTED = 1000
@@ -100,11 +102,12 @@ class ExportReport:
 
 @dataclass(frozen=True)
 class _ExportJob:
-    """A batch of trajectories as they are stored, with their labels and tags by key."""
+    """A batch of trajectories as they are stored, with their labels, tags and answers by key."""
 
     trajectories: Sequence[StoredTrajectory]
     histories: Mapping[int, Sequence[tuple[annotations.Row, bool]]]
     tag_events: Mapping[int, Sequence[TagEvent]]
+    answer_events: Mapping[int, Sequence[Answer]]
 
 
 class _Settings(NamedTuple):
@@ -145,6 +148,7 @@ def export(
             and export_facts.has_distinct_source_ids(db, selection),
             array=path is not None and extension(path) == ".json",
             tags=tags.any_events(db),
+            questions=versions.list_all(db),
         )
         if not contents.total:
             raise AtlabelError("There is nothing to export: no trajectory is selected.")
@@ -165,7 +169,9 @@ def _jobs(db: Database, selection: Selection, contents: Contents) -> Iterator[_E
     for batch in read_batches(db, selected_keys(db, selection)):
         histories = annotations.history_rows(db, [stored.key for stored in batch])
         tag_events = {each.key: tags.history(db, each.id) for each in batch if contents.tags}
-        yield _ExportJob(batch, histories, tag_events)
+        answered = batch if contents.questions else ()
+        answer_events = {each.key: list(answers.history(db, each.id)) for each in answered}
+        yield _ExportJob(batch, histories, tag_events, answer_events)
 
 
 def _encode(settings: _Settings, job: _ExportJob) -> tuple[list[Any], ExportReport]:
@@ -206,8 +212,14 @@ def _item(
     alike = annotations.without_ids(rows[0][0]) if len(rows) == 1 else stored.key
     if alike not in known_finals:
         known_finals[alike] = final_label(settle(in_force, settings.kinds))
-    tag_events = job.tag_events.get(stored.key, ())
-    return ExportItem(stored.unpack(), known_finals[alike], ratings, history, tag_events=tag_events)
+    return ExportItem(
+        stored.unpack(),
+        known_finals[alike],
+        ratings,
+        history,
+        tag_events=job.tag_events.get(stored.key, ()),
+        answer_events=job.answer_events.get(stored.key, ()),
+    )
 
 
 @contextmanager

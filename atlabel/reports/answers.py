@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from atlabel.model.identity import SHORT_ID
-from atlabel.model.question import Answer, Quotation, value_text
+from atlabel.model.question import Answer, Quotation
 from atlabel.model.text.phrases import counted
 from atlabel.reports.rendering.safe_text import safe_line, safe_text, table
 from atlabel.services.questions.answers import QuestionSummary
@@ -17,7 +17,7 @@ NOT_FOUND_STYLE = "bold red"
 
 def answer_words(answer: Answer) -> str:
     """Return an answer's value, or the reason why it has none."""
-    return answer.status.replace("_", " ") if answer.value is None else value_text(answer.value)
+    return "cannot tell" if answer.status == "cannot_tell" else answer.outcome
 
 
 def counts_line(summary: QuestionSummary) -> str:

@@ -35,7 +35,10 @@ def _record(item: ExportItem, contents: Contents) -> dict[str, Any]:
         "contents": [[turn for step in trajectory.steps for turn in _turns(step)]],
         "label": contents.binary_label(item),
         "reason": final.reason if final else "",
-        "atlabel": {"id": trajectory.id, "final": final} | warnings | item.tags_field(),
+        "atlabel": {"id": trajectory.id, "final": final}
+        | warnings
+        | item.tags_field()
+        | contents.answers_field(item),
         **contents.canary_field(),
     }
     # The format's own fields win over a dimension of the same name; `final` still has it.

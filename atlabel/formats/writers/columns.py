@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from atlabel.formats.ratings.exported_cells import DETAILS_COLUMN, details_text, marks_text
 from atlabel.formats.writers.export_item import Contents, ExportItem, FinalLabel
+from atlabel.model.question import AskedQuestion, answer_in_force
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import request_preview
 
@@ -67,6 +68,7 @@ def label_columns(contents: Contents) -> list[Column]:
     ]
     if contents.tags:
         how.append(Column(_TAGS, "Its tags, with commas between them.", _tags))
+    how += [column for asked in contents.current_questions() for column in _answer_columns(asked)]
     if contents.canary:
         how.append(Column("canary", "Marks benchmark data.", lambda _: contents.canary))
     taken = [column.name for column in (*about, *verdict, *how)] + ["messages", "tools", "meta"]
@@ -128,6 +130,18 @@ def _leaf(dimension: str) -> Callable[[FinalLabel], Cell]:
 
 def _votes(final: FinalLabel) -> str | None:
     return ", ".join(f"{verdict} {count}" for verdict, count in final.votes.items()) or None
+
+
+def _answer_columns(asked: AskedQuestion) -> list[Column]:
+    def outcome(item: ExportItem) -> str | None:
+        answer = answer_in_force(asked, item.answer_events)
+        return answer.outcome if answer else None
+
+    name = f"answer.{asked.question.name}"
+    return [
+        Column(name, f"A model's answer to: {asked.question.text}", outcome),
+        Column(f"{name}.by", "The model.", lambda item: asked.model if outcome(item) else None),
+    ]
 
 
 def _tags(item: ExportItem) -> str | None:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from atlabel.model.annotation import Annotation, Kind
 from atlabel.model.base import Frozen
+from atlabel.model.question import Answer, AskedQuestion, answer_in_force
 from atlabel.model.tags import TagEvent, tags_in_force
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import Trajectory
@@ -38,6 +39,7 @@ class ExportItem(NamedTuple):
     """The events to pass on."""
     split: str | None = None
     tag_events: Sequence[TagEvent] = ()
+    answer_events: Sequence[Answer] = ()
 
     def tags_field(self) -> dict[str, list[str]]:
         """Return the field that lists the trajectory's tags, or nothing if it has none."""
@@ -60,6 +62,23 @@ class Contents(NamedTuple):
     canary: str | None = None
     tags: bool = False
     """Whether the project uses tags, so that tables need a column for them."""
+    questions: Sequence[AskedQuestion] = ()
+    """Every version of the project's questions. Each question's current version comes first."""
+
+    def current_questions(self) -> list[AskedQuestion]:
+        """Return the current version of each question."""
+        current: dict[str, AskedQuestion] = {}
+        for asked in self.questions:
+            current.setdefault(asked.question.name, asked)
+        return list(current.values())
+
+    def answers_field(self, item: ExportItem) -> dict[str, Any]:
+        """Return the field with a model's answer to each question, or nothing if there is none."""
+        if not item.answer_events:
+            return {}
+        found = (answer_in_force(asked, item.answer_events) for asked in self.current_questions())
+        shown = {"status", "value", "annotator", "version"}
+        return {"answers": {a.question: a.model_dump(include=shown) for a in found if a}}
 
     def canary_field(self) -> dict[str, str]:
         """Return the field that marks benchmark data, or nothing if there is no canary."""
@@ -77,5 +96,5 @@ class Contents(NamedTuple):
         known = {"id", "source_id", "dataset", "model", "family", "setting", "error"}
         known |= {name for name in ("usage", "warnings") if getattr(item.trajectory, name)}
         final = None if item.final is None else item.final.model_dump()
-        labels = {"final": final, **item.tags_field()}
+        labels = {"final": final, **item.tags_field(), **self.answers_field(item)}
         return item.trajectory.model_dump(include=known) | labels | self.canary_field()

@@ -12,11 +12,19 @@ _MARK = {"atlabel": 1}
 
 def _encoder(contents: Contents) -> Encode:
     canary = contents.canary_field()
+    # The questions are long, so only the first record with answers in each batch carries them.
+    unwritten = [{"question": question, "model": model} for question, model in contents.questions]
 
     def encode(item: ExportItem) -> bytes:
         labels = {"final": item.final, "annotations": item.annotations}
         tags = {"tag_events": item.tag_events} if item.tag_events else {}
-        return json_line({**_MARK, **vars(item.trajectory), **labels, **tags, **canary})
+        answers: dict[str, object] = {}
+        if item.answer_events:
+            answers["answer_events"] = item.answer_events
+            if unwritten:
+                answers["questions"] = unwritten.copy()
+                unwritten.clear()
+        return json_line({**_MARK, **vars(item.trajectory), **labels, **tags, **answers, **canary})
 
     return encode
 

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from atlabel.judges.improvement.examples import Correction
-from atlabel.model.question import Answer
+from atlabel.model.question import Answer, AskedQuestion
 from atlabel.review.labels.final_labels import final_labels
 from atlabel.review.verification.outcomes import majority
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
 from atlabel.store.questions import answers
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import rated_by, with_ids
 from atlabel.store.teams import rounds
 

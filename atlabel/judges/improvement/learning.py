@@ -6,12 +6,11 @@ from atlabel.judges.improvement.corrections import judge_corrections, question_c
 from atlabel.judges.improvement.examples import choose_examples
 from atlabel.model.errors import InvalidRequestError
 from atlabel.model.prompt_version import PromptExample, PromptVersion
-from atlabel.model.question import Question
+from atlabel.model.question import AskedQuestion, Question
 from atlabel.model.text.phrases import counted
 from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
 from atlabel.store.questions import prompts, versions
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import Selection, with_ids
 
 

@@ -17,11 +17,10 @@ from atlabel.llm.jobs import Batch, JobOptions, JobResult
 from atlabel.llm.model import IncompleteReplyError, Model, ModelError, ModelRequest, is_refusal
 from atlabel.model.identity import content_id
 from atlabel.model.prompt_version import PromptExample, PromptVersion
-from atlabel.model.question import Answer, Question, value_text
+from atlabel.model.question import Answer, AskedQuestion, Question, value_text
 from atlabel.model.trajectory import Trajectory, blinded, steps_hash
 from atlabel.store.database import Database
 from atlabel.store.questions import answers, prompts, versions
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import Selection
 from atlabel.store.teams import rounds
 

@@ -1,11 +1,10 @@
 """A session in which a person reads a model's answers to a question, one trajectory at a time."""
 
-from atlabel.model.question import Answer
+from atlabel.model.question import Answer, AskedQuestion
 from atlabel.query.fields import ANSWER
 from atlabel.review.labelling.queue import Queue
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.store.questions import answers
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import with_ids
 from atlabel.store.teams import queue_order
 

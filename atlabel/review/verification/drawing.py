@@ -13,6 +13,7 @@ import numpy as np
 from atlabel.model.errors import AtlabelError, InvalidRequestError
 from atlabel.model.identity import content_id
 from atlabel.model.progress import tracked
+from atlabel.model.question import AskedQuestion
 from atlabel.model.text.phrases import counted
 from atlabel.model.verification import (
     GroupFamilies,
@@ -30,7 +31,6 @@ from atlabel.store.corpus.columns import ids_at
 from atlabel.store.corpus.field_values import field_column
 from atlabel.store.database import Database
 from atlabel.store.questions import answer_keys, answers, verifications
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import Selection
 from atlabel.store.teams.rounds import stable_random
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing_extensions import TypedDict
 
 from atlabel.model.base import Frozen
-from atlabel.model.question import YES
+from atlabel.model.question import YES, AskedQuestion
 from atlabel.model.text.phrases import counted
 from atlabel.model.verification import GroupFamilies, SampleDesign, Verification
 from atlabel.review.curation.grouping import EVERYONE
@@ -22,7 +22,6 @@ from atlabel.stats.stratified import FamilyStructure, StratumLabels
 from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
 from atlabel.store.questions import answer_keys, verifications
-from atlabel.store.questions.versions import AskedQuestion
 
 
 class VerifiedRate(TypedDict):

@@ -6,6 +6,7 @@ import logging
 from typing import TYPE_CHECKING, Any
 
 from atlabel.model.errors import AtlabelError, InvalidRequestError, NotFoundError
+from atlabel.model.question import AskedQuestion
 from atlabel.model.verification import SampleDesign, Verification, WaitingTask
 from atlabel.services.context import Context
 from atlabel.services.requests import (
@@ -21,7 +22,6 @@ from atlabel.services.roles import open_to
 from atlabel.store import settings
 from atlabel.store.labels import annotators
 from atlabel.store.questions import verifications, versions
-from atlabel.store.questions.versions import AskedQuestion
 
 if TYPE_CHECKING:
     from atlabel.review.verification.results import VerifiedRates

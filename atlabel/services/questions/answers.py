@@ -10,14 +10,13 @@ from atlabel.judges.questions.library import shipped_questions
 from atlabel.llm.scripted import PREFIX
 from atlabel.model.base import Frozen
 from atlabel.model.errors import AtlabelError
-from atlabel.model.question import Answer, AnswerType
+from atlabel.model.question import Answer, AnswerType, AskedQuestion
 from atlabel.services.context import Context
 from atlabel.services.requests import Count, Name, SelectionRequest
 from atlabel.services.roles import open_to
 from atlabel.store.database import Database
 from atlabel.store.questions import answers, versions
 from atlabel.store.questions.counts import count_answers
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import EVERYTHING, Selection
 
 if TYPE_CHECKING:

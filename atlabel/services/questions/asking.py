@@ -13,14 +13,13 @@ from atlabel.judges.questions.library import load_questions, shipped_questions
 from atlabel.llm.jobs import Batch
 from atlabel.model.base import explain
 from atlabel.model.errors import InvalidRequestError, did_you_mean
-from atlabel.model.question import AnswerType, Question, is_question_name
+from atlabel.model.question import AnswerType, AskedQuestion, Question, is_question_name
 from atlabel.services.context import Context
 from atlabel.services.jobs import ExampleCount, JobsRequest, OptionalModelName, log_batch
 from atlabel.services.questions.answers import QuestionSummary, summarise
 from atlabel.services.requests import FilePath, Name, Names, PositiveCount, SelectionRequest, Text
 from atlabel.store import settings
 from atlabel.store.questions import versions
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import EVERYTHING, with_ids
 from atlabel.store.teams import rounds
 

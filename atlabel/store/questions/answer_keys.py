@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from atlabel.model.question import AnswerStatus, AnswerValue
+from atlabel.model.question import AnswerStatus, AnswerValue, AskedQuestion
 from atlabel.stats.arrays import Ints
 from atlabel.store.corpus.columns import parse_integers
 from atlabel.store.database import Database
 from atlabel.store.questions.answers import MODEL_SLOTS, model_slot_parameters
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import Selection
 
 ASKED: tuple[AnswerStatus, ...] = ("answered", "cannot_tell", "failed")

@@ -9,10 +9,9 @@ from typing import Any
 from atlabel.model.batches import batched
 from atlabel.model.errors import NotFoundError
 from atlabel.model.progress import tracked
-from atlabel.model.question import Answer, AnswerKind
+from atlabel.model.question import Answer, AnswerKind, AskedQuestion
 from atlabel.store.database import Database
 from atlabel.store.questions import versions
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import EVERYTHING, Selection
 
 # These fields have a column of their own. The others share the JSON column `details`.

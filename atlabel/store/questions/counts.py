@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from atlabel.model.question import value_text
+from atlabel.model.question import AskedQuestion, value_text
 from atlabel.store.database import Database
 from atlabel.store.questions.answers import MODEL_SLOTS, model_slot_parameters
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import EVERYTHING, Selection
 
 

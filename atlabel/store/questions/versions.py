@@ -1,25 +1,12 @@
 """Stores the versions of each question, and says which one is current."""
 
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 from atlabel.model.errors import NotFoundError, did_you_mean
-from atlabel.model.question import Question
+from atlabel.model.question import AskedQuestion, Question
 from atlabel.store.database import Database
 
 _NEWEST_FIRST = "ORDER BY revision DESC, version DESC"
-
-
-class AskedQuestion(NamedTuple):
-    """A version of a question, and the model that was last asked it.
-
-    Queries, lists and rates read the answers of this model to a question's current version, so
-    they never mix versions or models.
-    """
-
-    question: Question
-    model: str
-    """It is empty if no model has been asked."""
 
 
 def save(db: Database, question: Question, model: str = "") -> None:
@@ -79,6 +66,11 @@ def list_versions(db: Database, name: str) -> list[AskedQuestion]:
     """Return every version of a question, the current one first."""
     sql = f"SELECT body, model FROM questions WHERE name = ? {_NEWEST_FIRST}"
     return [_from_row(row) for row in db.rows(sql, (name,))]
+
+
+def list_all(db: Database) -> list[AskedQuestion]:
+    """Return every version of every question. Each question's current version comes first."""
+    return [asked for name in names(db) for asked in list_versions(db, name)]
 
 
 def merge(db: Database, other: Database) -> None:

@@ -6,14 +6,13 @@ Both read the answers of the model that was last asked the question's current ve
 import re
 
 from atlabel.model.errors import NotFoundError, did_you_mean
-from atlabel.model.question import STATE_WORDS, Question
+from atlabel.model.question import STATE_WORDS, AskedQuestion, Question
 from atlabel.model.views.nested_values import as_number
 from atlabel.query.patterns import value_test
 from atlabel.query.tree import Term
 from atlabel.store.database import Database
 from atlabel.store.questions import versions
 from atlabel.store.questions.answers import MODEL_SLOTS, model_slot_parameters
-from atlabel.store.questions.versions import AskedQuestion
 from atlabel.store.selection import Selection, from_index, one_of, with_keys
 
 _ANSWERED = Selection("s.status = 'answered'")

@@ -182,7 +182,7 @@ def test_queries_groups_and_blindness_know_each_type_of_answer(atlabel, project,
         assert advice in atlabel("list", query, status=2).stderr
     assert "mean 3.62" in atlabel("answers").stdout
     sample = project.sample(3, name="s", method="stratified", by="answer.how")
-    assert len(sample.strata) == 3
+    assert len({member.stratum for member in sample.trajectories}) == 3
     for where in ("answer.how:badly", "sample:s"):
         session = labelling.open_session(project.context, labelling.SessionRequest(where=where))
         assert session.reveals == ("answers",)

@@ -1,4 +1,6 @@
+import csv
 import sqlite3
+from pathlib import Path
 
 import pytest
 
@@ -62,3 +64,27 @@ def test_merging_gives_the_same_answers_in_either_direction():
         assert len(counted_values(first)) == 1
         assert counted_values(first) == counted_values(second)
         assert len(versions.list_versions(first._db, "booked")) == 2
+
+
+def test_an_export_shows_the_current_answers_and_restores_them_all(project):
+    store(project, trajectory(user("Not asked about.")), RUN)
+    db = project._db
+    for question, value in ((FIRST, "yes"), (SECOND, "no")):
+        versions.save(db, question, "openai/judge")
+        answers.record(db, answer(question, value=value, quotations=[Quotation(text="Book")]))
+    answers.record(db, answer(SECOND, annotator="ana", kind="human"))
+
+    for name in ("all.jsonl", "table.csv"):
+        project.export(name)
+    project.export("chat.jsonl", format="openai")
+
+    with Path("table.csv").open(encoding="utf-8-sig") as file:
+        cells = [(row["answer.booked"], row["answer.booked.by"]) for row in csv.DictReader(file)]
+    assert cells == [("", ""), ("no", "openai/judge")]
+    assert '"answers":{"booked":{' in Path("chat.jsonl").read_text()
+    with Project("copy.db") as copy:
+        for _ in range(2):
+            assert copy.import_paths("all.jsonl").rejected == 0
+        assert list(answers.history(copy._db)) == list(answers.history(db))
+        assert versions.list_all(copy._db) == versions.list_all(db)
+        assert counted_values(copy) == ["no"]

@@ -13,11 +13,21 @@ from atlabel.formats.reader import (
     without,
 )
 from atlabel.model.annotation import Annotation
+from atlabel.model.question import Answer, AskedQuestion, Question
 from atlabel.model.tags import TagEvent
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import Trajectory
 
 _VERSION = 1
+_BESIDE_THE_TRAJECTORY = (
+    "atlabel",
+    "annotations",
+    "tag_events",
+    "answer_events",
+    "questions",
+    "final",
+    "canary",
+)
 
 
 def _recognises(record: dict[str, Any]) -> bool:
@@ -33,7 +43,7 @@ def _read(record: dict[str, Any], source: Source) -> Iterator[Found]:
         taxonomies = [Taxonomy.model_validate(taxonomy) for taxonomy in record["taxonomies"]]
         yield Schemes(taxonomies, record.get("taxonomy"))
         return
-    fields = without(record, ("atlabel", "annotations", "tag_events", "final", "canary"))
+    fields = without(record, _BESIDE_THE_TRAJECTORY)
     trajectory = Trajectory.model_validate(fields)
     annotations = [Annotation.model_validate(event) for event in record.get("annotations") or ()]
     if any(event.trajectory != trajectory.id for event in annotations):
@@ -41,7 +51,14 @@ def _read(record: dict[str, Any], source: Source) -> Iterator[Found]:
     tag_events = [TagEvent.model_validate(event) for event in record.get("tag_events") or ()]
     if any(event.trajectory != trajectory.id for event in tag_events):
         raise UnreadableError("one of its tags names another trajectory")
-    yield Restored(trajectory, annotations, tag_events)
+    answers = [Answer.model_validate(event) for event in record.get("answer_events") or ()]
+    if any(event.trajectory != trajectory.id or not event.id for event in answers):
+        raise UnreadableError("one of its answers names another trajectory, or has no id")
+    questions = [
+        AskedQuestion(Question.model_validate(each["question"]), str(each.get("model", "")))
+        for each in record.get("questions") or ()
+    ]
+    yield Restored(trajectory, annotations, tag_events, answers, questions)
 
 
 READERS = [RecordReader("jsonl", _recognises, _read, rank=0)]
