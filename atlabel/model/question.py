@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from atlabel.model.base import Frozen
 from atlabel.model.identity import content_id
+from atlabel.model.text.annotator_names import composed
 
 AnswerType = Literal["yes_no", "choice", "number", "text"]
 AnswerKind = Literal["model", "human"]
@@ -80,7 +81,7 @@ class Question(Frozen):
         if isinstance(given, bool) or not isinstance(given, str | int | float):
             return None
         # A lone surrogate is valid in JSON, but cannot be stored.
-        text = str(given).strip().encode(errors="replace").decode()
+        text = composed(str(given).strip().encode(errors="replace").decode())
         if self.type == "text":
             return text or None
         if self.type == "number":
@@ -116,13 +117,14 @@ class Question(Frozen):
 
     @field_validator("text", "guidance")
     @classmethod
-    def _without_outer_space(cls, text: str) -> str:
-        return text.strip()
+    def _in_one_spelling(cls, text: str) -> str:
+        """Keep the version the same, whichever way an editor has saved the accents."""
+        return composed(text.strip())
 
     @field_validator("choices")
     @classmethod
     def _are_distinct(cls, given: list[str]) -> list[str]:
-        choices = [choice.strip() for choice in given]
+        choices = [composed(choice.strip()) for choice in given]
         spellings = [choice.casefold() for choice in choices]
         if not all(choices):
             raise ValueError("a choice is empty")

@@ -1,11 +1,10 @@
 """A session in which a person reads a model's answers to a question, one trajectory at a time."""
 
-from atlabel.model.question import Answer, AskedQuestion
+from atlabel.model.question import Answer, AskedQuestion, answer_in_force
 from atlabel.query.fields import ANSWER
 from atlabel.review.labelling.queue import Queue
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.store.questions import answers
-from atlabel.store.selection import with_ids
 from atlabel.store.teams import queue_order
 
 
@@ -19,7 +18,7 @@ class AnswerReadingSession(LabellingSession):
     def look_at_answer(self) -> Answer | None:
         """Return the model's answer for the current trajectory, if it has given one."""
         self._record_look(ANSWER.reveals)
-        return next(answers.of_model(self._db, self.asked, with_ids([self.current.id])), None)
+        return answer_in_force(self.asked, answers.history(self._db, self.current.id))
 
     def place(self) -> tuple[int, int]:
         """Return the number of the current trajectory in the queue, and the queue's length."""

@@ -72,6 +72,11 @@ class AnswerWalkScreen(TrajectoryScreen):
         super().redraw()
         self._answer_panel.show([Text.assemble(" ", line) for line in self._answer_lines()])
 
+    def footer_actions(self) -> Mapping[str, str]:
+        if self.shows_full_outline:
+            return super().footer_actions()
+        return {**self.FOOTER, **super().footer_actions()}
+
     def title_status(self) -> Text:
         number, total = self._place_in_queue
         return Text(f" {number:,} of {total:,} ")

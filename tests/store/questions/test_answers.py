@@ -88,3 +88,12 @@ def test_an_export_shows_the_current_answers_and_restores_them_all(project):
         assert list(answers.history(copy._db)) == list(answers.history(db))
         assert versions.list_all(copy._db) == versions.list_all(db)
         assert counted_values(copy) == ["no"]
+
+
+def test_the_way_in_which_accents_are_encoded_changes_neither_a_version_nor_an_answer():
+    composed, decomposed = (
+        Question(name="q", text=f"Is it {word}?", choices=[word, "other"])
+        for word in ("caf\u00e9", "cafe\u0301")
+    )
+    assert composed.version == decomposed.version
+    assert composed.read_value("CAFE\u0301") == "caf\u00e9"
