@@ -207,6 +207,6 @@ def _replacement_note(before: AskedQuestion, now: AskedQuestion) -> str:
             f"{before.question.version} are kept, but answer.{name} no longer reads them."
         )
     return (
-        f"answer.{name} now reads the answers of {now.model}. Those of {before.model} are kept, "
+        f"From here on, answer.{name} reads the answers of {now.model}. Those of {before.model} are kept, "
         "and asking it again brings them back at no cost."
     )
