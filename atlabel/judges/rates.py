@@ -138,7 +138,8 @@ class _WorkspaceRuns:
 
     def rates(self, row_keys: Ints) -> RateGroup:
         """Return the figures that rest on runs, for the group with these row keys."""
-        places = np.flatnonzero(np.isin(self._finals.row_keys, row_keys)).tolist()
+        of_runs = row_keys[self._finals.has(row_keys)]
+        places = np.searchsorted(self._finals.row_keys, of_runs).tolist()
         finals = {place: self._finals.choices[self._finals.codes[place]] for place in places}
         runs = [self._profiled(place, run) for place, final in finals.items() for run in final.runs]
         found = _workspace_rates(runs)
