@@ -11,7 +11,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from atlabel.model.batches import batched
-from atlabel.model.trajectory import Trajectory
+from atlabel.model.trajectory import Trajectory, without_folders
 from atlabel.store.corpus.packing import unpack_parts
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection
@@ -35,10 +35,15 @@ class StoredTrajectory(NamedTuple):
     steps_hash: str
     heading: bytes
     chunks: list[tuple[int, bytes]]
+    hides_folders: bool
+    """Whether its file is named without the folder on the host, as it is for an invited person."""
 
     def unpack(self) -> Trajectory:
         """Decompress the trajectory."""
-        return unpack_parts(self.heading, sorted(self.chunks), self.previous)
+        trajectory = unpack_parts(self.heading, sorted(self.chunks), self.previous)
+        if self.hides_folders:
+            return trajectory.model_copy(update={"origin": without_folders(trajectory.origin)})
+        return trajectory
 
 
 def unpacked_groups(
@@ -81,13 +86,16 @@ def _read_batch(db: Database, keys: Sequence[int]) -> list[StoredTrajectory]:
     batch: list[StoredTrajectory] = []
     size = 0
     last_key = None
+    is_invited = db.role != "owner"
     # The joins run in the order in which they are written, which keeps that of the keys.
     with db.snapshot(), closing(db.connection.execute(_ROWS, (json.dumps([*keys]),))) as rows:
         for key, id_, previous, steps_hash, heading, first_step, chunk in rows:
             if key != last_key:
                 if size > _MOST_BYTES:
                     break
-                batch.append(StoredTrajectory(key, id_, previous, steps_hash, heading, []))
+                batch.append(
+                    StoredTrajectory(key, id_, previous, steps_hash, heading, [], is_invited)
+                )
                 size += len(heading)
                 last_key = key
             if chunk is not None:
