@@ -1,27 +1,25 @@
 """Copies rows from one project file to another. The result depends on no order and no clock."""
 
 import json
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
 
 from atlabel.model.label_history import LabelHistory
+from atlabel.model.progress import advance, tracked
 from atlabel.model.trajectory import Trajectory, reading_hash
 from atlabel.model.views.step_alignment import MovedLabels
 from atlabel.store.corpus import followed_logs, readings, summaries, trajectories
+from atlabel.store.corpus.packing import Packed, repack
+from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches, selected_keys
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
-from atlabel.store.selection import Selection
+from atlabel.store.selection import EVERYTHING, Selection
+from atlabel.store.short_writes import write_in_slices
+from atlabel.store.staged_writes import ROUND, StagedWrite
 
-SHARED_TABLES = (
-    "rounds",
-    "round_members",
-    "round_items",
-    "assignments",
-    "rulings",
-    "taxonomy_steps",
-    "verifications",
-    "verification_items",
-    "prompts",
-)
 _READING_FIELDS = ("steps", "tools", "setting", "error", "changes", "warnings")
 
 
@@ -31,29 +29,56 @@ def merge_table(
     table: str,
     only: Selection | None = None,
     respelt: Mapping[str, str] | None = None,
+    staged: StagedWrite | None = None,
 ) -> int:
-    """Copy the rows of one shared table from `other`, and count the rows that changed.
+    """Copy the rows of a table that has `whole` and `revision`, and count the rows that changed.
 
     Of two copies of a row, the uncensored one wins, and then the more often revised. `respelt`
     gives this project's spelling of the annotators whom `other` spells differently.
     """
-    assert table in SHARED_TABLES
     columns = [row[1] for row in db.rows(f"PRAGMA table_info({table})")]
     ranked = ["whole", "revision", *(name for name in columns if name not in ("whole", "revision"))]
     only = only or Selection("1")
     select = f"SELECT {', '.join(ranked)} FROM {table} WHERE {only.sql}"
-    rows = [list(row) for row in other.rows(select, only.parameters)]
+    rows = tracked(other.rows(select, only.parameters), f"Copying {table.replace('_', ' ')}")
     if respelt and "annotator" in ranked:
-        place = ranked.index("annotator")
-        for row in rows:
-            row[place] = respelt.get(row[place], row[place])
+        rows = _with_spelling(rows, ranked.index("annotator"), respelt)
     theirs = ", ".join(f"excluded.{name}" for name in ranked)
     sql = (
         f"INSERT INTO {table} ({', '.join(ranked)}) VALUES ({', '.join('?' * len(ranked))}) "
         f"ON CONFLICT DO UPDATE SET ({', '.join(ranked)}) = ({theirs}) WHERE ({theirs}) > "
         f"({', '.join(ranked)})"
     )
-    return max(0, db.execute_many(sql, rows).rowcount)
+    write = staged.write if staged else partial(write_in_slices, db)
+    return write(rows, lambda some: db.execute_many(sql, some).rowcount)
+
+
+def _with_spelling(rows: Iterable[Any], place: int, respelt: Mapping[str, str]) -> Iterator[Any]:
+    for row in map(list, rows):
+        row[place] = respelt.get(row[place], row[place])
+        yield row
+
+
+def merge_rounds(db: Database, other: Database, respelt: Mapping[str, str]) -> None:
+    """Copy the rounds of another file. One that is new here appears only when it is complete."""
+    for (name,) in list(other.rows("SELECT name FROM rounds")):
+        in_round = Selection("round = ?", (name,))
+        new_round = StagedWrite(db, ROUND, name)
+        staged = new_round if new_round.claim() else None
+        for table in ("round_items", "assignments"):
+            merge_table(db, other, table, in_round, respelt, staged)
+        with staged.finishing() if staged else db.transaction():
+            merge_table(db, other, "round_members", in_round, respelt)
+            merge_table(db, other, "rounds", Selection("name = ?", (name,)))
+
+
+def merge_verifications(db: Database, other: Database, respelt: Mapping[str, str]) -> None:
+    """Copy the verification samples of another file, each with its items in one transaction."""
+    for (id_,) in list(other.rows("SELECT id FROM verifications")):
+        with db.transaction():
+            merge_table(db, other, "verifications", Selection("id = ?", (id_,)), respelt)
+            items = Selection("verification = ?", (id_,))
+            merge_table(db, other, "verification_items", items, respelt)
 
 
 def copy_share(db: Database, source: Database, annotator: str, names: Iterable[str]) -> None:
@@ -85,6 +110,44 @@ def assigned_to(annotator: str, name: str) -> Selection:
     return Selection(sql, (name, annotator))
 
 
+def compare_trajectories(db: Database, other: Database) -> tuple[Sequence[int], list[str]]:
+    """Return the keys in `other` of the trajectories that are new, and the ids of those that differ.
+
+    A bundle's copy does not count as different for lacking the source and the metadata.
+    """
+    new = array("q")
+    differing = []
+    keys = selected_keys(other, EVERYTHING)
+    done = 0
+    for batch in read_batches(other, keys):
+        advance("Comparing trajectories", done, len(keys))
+        done += len(batch)
+        known = list(summaries.keys_of(db, [theirs.id for theirs in batch]).values())
+        by_id = {stored.id: stored for stored in chain.from_iterable(read_batches(db, known))}
+        for theirs in batch:
+            ours = by_id.get(theirs.id)
+            if ours is None:
+                new.append(theirs.key)
+            elif sorted(ours.chunks) != sorted(theirs.chunks) or (
+                ours.heading != theirs.heading and not _is_blinded(other, theirs.id)
+            ):
+                differing.append(theirs.id)
+    return new, differing
+
+
+def repack_batch(batch: Sequence[StoredTrajectory]) -> list[Packed]:
+    """Make another file's trajectories ready to be stored. It needs no database."""
+    return [repack(each.unpack(), each.steps_hash, each.heading, each.chunks) for each in batch]
+
+
+def add_trajectories(db: Database, other: Database, packs: Sequence[Packed]) -> int:
+    """Store trajectories from `other` with their earlier readings, and count the new ones."""
+    with db.transaction():
+        added = trajectories.add(db, packs)
+        copy_reading_history(db, other, added)
+    return len(added)
+
+
 def take_better_reading(
     db: Database, other: Database, trajectory_id: str, tally: MovedLabels
 ) -> bool:
@@ -93,10 +156,6 @@ def take_better_reading(
     A trajectory that came from a bundle gets its source and metadata. The other file's steps are
     taken only if they are known to be a later reading.
     """
-    same_steps = _has_same_steps(db, other, trajectory_id)
-    headings = [trajectories.packed_heading(file, trajectory_id) for file in (db, other)]
-    if same_steps and (headings[0] == headings[1] or _is_blinded(other, trajectory_id)):
-        return False
     with db.transaction():
         ours = trajectories.load(db, trajectory_id)
         theirs = trajectories.load(other, trajectory_id)
@@ -137,13 +196,15 @@ def copy_reading_history(
 def copy_replaced_parts(db: Database, other: Database) -> None:
     """Copy the record of which trajectories are now read as part of another."""
     rows = other.rows("SELECT trajectory, whole FROM replaced_parts")
-    db.execute_many("INSERT OR IGNORE INTO replaced_parts VALUES (?,?)", rows)
+    sql = "INSERT OR IGNORE INTO replaced_parts VALUES (?,?)"
+    write_in_slices(db, rows, lambda some: db.execute_many(sql, some).rowcount)
 
 
-def move_merged_labels(db: Database, other: Database, after_seq: int, tally: MovedLabels) -> None:
+def move_merged_labels(
+    db: Database, other: Database, ids: Iterable[str], after_seq: int, tally: MovedLabels
+) -> None:
     """Carry over the labels that came after `after_seq` and were made on `other`'s reading."""
-    sql = "SELECT DISTINCT trajectory FROM annotations WHERE seq > ?"
-    for (trajectory_id,) in list(db.rows(sql, (after_seq,))):
+    for trajectory_id in ids:
         if not _has_same_steps(db, other, trajectory_id):
             copy = trajectories.load(other, trajectory_id)
             readings.move_arrived_labels(db, copy, after_seq, tally)

@@ -16,6 +16,11 @@ def put(db: Database, name: str, value: object) -> None:
     db.execute("REPLACE INTO settings VALUES (?,?)", (name, json.dumps(value)))
 
 
+def drop(db: Database, name: str) -> None:
+    """Forget a project setting."""
+    db.execute("DELETE FROM settings WHERE name = ?", (name,))
+
+
 def preference(db: Database, annotator: str, name: str) -> Any:
     """Return one of a person's preferences, or None if it has not been set."""
     sql = "SELECT value FROM preferences WHERE annotator = ? AND name = ?"

@@ -66,7 +66,7 @@ def requeue_before(db: Database, ruling: Ruling) -> tuple[str, int]:
     Return the name of the new round and the number of ratings in it.
     """
     name = f"ruling-{ruling.id}"
-    with db.transaction():
+    with db.snapshot():
         concerned = {
             event.trajectory
             for event in annotations.current(db, kind="human")
@@ -78,4 +78,4 @@ def requeue_before(db: Database, ruling: Ruling) -> tuple[str, int]:
             for vote in votes(annotations.current(db, trajectory=id_, kind="human"))
             if (vote.created_at or "") < ruling.created_at
         ]
-        return name, requeue(db, name, earlier)
+    return name, requeue(db, name, earlier)

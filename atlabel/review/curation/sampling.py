@@ -103,16 +103,15 @@ def draw(
         complete=all(quotas.get(stratum) for stratum in strata),
         trajectories=members,
     )
-    if dry_run:
-        _is_stored_already(db, sample)
+    if _is_stored_already(db, sample) or dry_run:
         return sample
-    with db.transaction():
-        if not _is_stored_already(db, sample):
-            rows = ((member.id, member.stratum, member.probability) for member in members)
-            recipe = sample.model_dump(exclude={"trajectories"})
-            # Stored now, because a view that the query names may be changed later.
-            recipe["reveals"] = blindness.revealed_by_draw(db, where, fields)
-            samples.add(db, sample.name, recipe, selection, rows)
+    rows = ((member.id, member.stratum, member.probability) for member in members)
+    recipe = sample.model_dump(exclude={"trajectories"})
+    # Stored now, because a view that the query names may be changed later.
+    recipe["reveals"] = blindness.revealed_by_draw(db, where, fields)
+    if not samples.add(db, sample.name, recipe, selection, rows):
+        # Another command has just taken the name, which is an error unless it drew the same.
+        _is_stored_already(db, sample)
     return sample
 
 

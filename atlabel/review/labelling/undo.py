@@ -28,7 +28,7 @@ def undo_latest(db: Database, annotator: str, round_name: str | None) -> Annotat
     # What was seen cannot be unseen, so it is carried over to the restored label.
     annotations.record(db, restored.model_copy(update={"undoes": undone.id, "saw": undone.saw}))
     # The restored label may be older than the project's last taxonomy update.
-    carry_forward(db, undone.trajectory)
+    carry_forward(db, [undone.trajectory])
     return undone
 
 

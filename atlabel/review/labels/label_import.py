@@ -1,6 +1,7 @@
 """Imports labels that were made elsewhere, matched to this project's trajectories and taxonomy."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -10,7 +11,6 @@ from atlabel.formats.ratings.rating_file import WIDE_DIMENSION, RatingFile, RawR
 from atlabel.formats.ratings.rows import has_filled_sheet
 from atlabel.formats.reader import without
 from atlabel.ingest.import_report import ImportReport
-from atlabel.model.annotation import Annotation
 from atlabel.model.base import explain
 from atlabel.model.batches import batched
 from atlabel.model.errors import AtlabelError
@@ -30,7 +30,7 @@ from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
-from atlabel.store.short_writes import ShortWrites
+from atlabel.store.short_writes import write_in_slices
 
 _BATCH_SIZE = 1000
 _RATINGS_SHEET = "ratings"
@@ -111,18 +111,15 @@ class _LabelImport:
 
     def save(self) -> ImportReport:
         changes = self._plan.changes()
-        writer = ShortWrites(self._db)
-        with writer.joined_while_alone():
-            for batch in batched(tracked(changes, "Saving labels", len(changes)), _BATCH_SIZE):
-                writer.write(batch, self._store)
+        labels = tracked(changes, "Saving labels", len(changes))
+        self._report.imported += write_in_slices(
+            self._db, labels, partial(annotations.add, self._db)
+        )
         self._report.skipped += len(self._plan) - self._report.imported
         for remark in self._plan.remarks():
             self._warn(remark)
         self._compare_with_labels_sheet()
         return self._report
-
-    def _store(self, labels: Sequence[Annotation]) -> None:
-        self._report.imported += annotations.add(self._db, labels)
 
     def _read_or_reject(self, file: RatingFile, rating: RawRating, beside_ratings: bool) -> None:
         try:

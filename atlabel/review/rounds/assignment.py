@@ -2,19 +2,27 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
+from operator import itemgetter
+from typing import NamedTuple
 
 from atlabel.model.annotation import Annotation, Kind
-from atlabel.model.errors import AtlabelError, did_you_mean
+from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import tracked
 from atlabel.model.rounds import ADJUDICATION, LEASE_MINUTES, Round, RoundKind
+from atlabel.model.taxonomy_step import TaxonomyStep
 from atlabel.review.labelling import blindness
 from atlabel.review.labels.final_labels import settle
+from atlabel.review.rounds.rater_picker import RaterPicker
+from atlabel.store.curation import examinations
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations, annotators
+from atlabel.store.labels import annotations, annotators, taxonomies
 from atlabel.store.selection import Selection, with_ids
+from atlabel.store.short_writes import write_in_slices
+from atlabel.store.staged_writes import ROUND, StagedWrite
 from atlabel.store.teams import rounds
 from atlabel.store.teams.rounds import RoundItem, stable_random
 
@@ -68,13 +76,15 @@ def create_round(
     options: RoundOptions,
     gold_from: Selection | None = None,
 ) -> None:
-    """Create a round of the selected trajectories and, unless it is open, assign them."""
-    with db.transaction():
+    """Create a round of the selected trajectories and, unless it is open, assign them.
+
+    It is planned without the write lock, and nobody sees it until it is complete.
+    """
+    began = _Surroundings.of(db)
+    with db.snapshot():
         plan = plan_round(db, name, selection, options, gold_from)
-        rounds.add(db, plan.definition)
-        rounds.set_members(db, name, plan.people)
-        rounds.add_items(db, name, plan.items)
-        rounds.assign(db, plan.definition, plan.assignments)
+    if not _store_new_round(db, plan, lambda: _refuse_outdated(db, plan, began)):
+        _check_name(db, name)
 
 
 def plan_round(
@@ -108,7 +118,7 @@ def plan_round(
     )
     pairs = []
     if not options.open:
-        picker = _RaterPicker(db, definition, people)
+        picker = RaterPicker(db, definition, people)
         pairs = [
             (person, item.trajectory)
             for item in tracked(items, "Sharing out", len(items))
@@ -119,41 +129,6 @@ def plan_round(
     return RoundPlan(definition, people, items + gold_items, pairs)
 
 
-def reassign(
-    db: Database, name: str, leaving: Sequence[str], joining: Sequence[str]
-) -> dict[str, int]:
-    """Change a round's raters, and hand on what those who leave have not rated.
-
-    The result counts the ratings that `moved`, and those left `unplaced` for want of a rater.
-    """
-    leaving = annotators.spellings(db, leaving)
-    joining = annotators.spellings(db, joining)
-    counts = {"moved": 0, "unplaced": 0}
-    with db.transaction():
-        round_ = rounds.get(db, name)
-        members = rounds.members(db, name)
-        for person in leaving:
-            if person not in members and not round_.is_open:
-                advice = did_you_mean(person, members)
-                raise AtlabelError(f'{person} is not on the round "{name}".{advice}')
-        rounds.set_members(db, name, joining)
-        rounds.set_members(db, name, leaving, active=False)
-        for person in leaving:
-            rounds.unassign(db, name, person, rounds.unfinished(db, name, person))
-        if round_.is_open:
-            return counts
-        staying = [person for person, active in rounds.members(db, name).items() if active]
-        picker = _RaterPicker(db, round_, staying)
-        for id_, lacking in rounds.items_lacking_raters(db, name):
-            takers = picker.pick(id_, lacking, rounds.raters_of_item(db, name, id_))
-            rounds.assign(db, round_, [(person, id_) for person in takers])
-            counts["moved"] += len(takers)
-            counts["unplaced"] += lacking - len(takers)
-        gold = rounds.gold_items(db, name)
-        rounds.assign(db, round_, [(person, id_) for person in joining for id_ in gold])
-    return counts
-
-
 def requeue(db: Database, name: str, labels: Iterable[Annotation]) -> int:
     """Put labels in the named round for their raters to do again, and count them.
 
@@ -162,46 +137,74 @@ def requeue(db: Database, name: str, labels: Iterable[Annotation]) -> int:
     pairs = sorted({(label.annotator, label.trajectory) for label in labels})
     if not pairs:
         return 0
-    round_ = rounds.find(db, name)
-    if round_ is None:
-        round_ = Round(name, created_at=_now())
-        rounds.add(db, round_)
-    rounds.set_members(db, name, {person for person, _ in pairs})
     raters_by_item = Counter(id_ for _, id_ in pairs)
-    rounds.add_items(db, name, [RoundItem(id_, count) for id_, count in raters_by_item.items()])
-    rounds.assign(db, round_, pairs)
+    items = [RoundItem(id_, count) for id_, count in raters_by_item.items()]
+    people = sorted({person for person, _ in pairs})
+    plan = RoundPlan(Round(name, created_at=_now()), people, items, pairs)
+    if not _store_new_round(db, plan):
+        round_ = rounds.get(db, name)
+        rounds.set_members(db, name, people)
+        write_in_slices(db, items, partial(rounds.add_items, db, name))
+        write_in_slices(db, pairs, partial(rounds.assign, db, round_))
     return len(pairs)
 
 
-class _RaterPicker:
-    """Gives each item to the people with the smallest share, and then to those who have met least."""
+def _store_new_round(
+    db: Database, plan: RoundPlan, check: Callable[[], None] = lambda: None
+) -> bool:
+    """Store a round in short transactions, or return false if its name is taken.
 
-    def __init__(self, db: Database, round_: Round, people: Sequence[str]) -> None:
-        self._seed = round_.seed
-        self._people = people
-        self._shares = {person: rounds.share_size(db, round_.name, person) for person in people}
-        self._shared_items: Counter[tuple[str, str]] = Counter()
-        # Nobody can rate blind what they were shown a label for, nor be shown what they are to rate.
-        barred = rounds.shown_a_label if round_.kind == "blind" else rounds.awaiting_blind_rating
-        self._barred = {person: set(rounds.ids(db, barred(person))) for person in people}
+    `check` is called in the last of them, and may refuse the round by raising an error.
+    """
+    name = plan.definition.name
+    staged = StagedWrite(db, ROUND, name)
+    if not staged.claim():
+        return False
+    # Rows are written in the order of their primary keys, so that each slice changes few pages.
+    items = tracked(sorted(plan.items), "Saving items", len(plan.items))
+    staged.write(items, partial(rounds.add_items, db, name))
+    pairs = sorted(plan.assignments, key=itemgetter(1))
+    staged.write(
+        tracked(pairs, "Saving assignments", len(pairs)),
+        partial(rounds.assign, db, plan.definition),
+    )
+    with staged.finishing():
+        check()
+        rounds.add(db, plan.definition)
+        rounds.set_members(db, name, plan.people)
+    return True
 
-    def pick(self, item: str, count: int, holders: Collection[str] = ()) -> list[str]:
-        """Choose up to `count` more raters for an item that `holders` have already."""
-        chosen: list[str] = []
-        free = [p for p in self._people if p not in holders and item not in self._barred[p]]
 
-        def priority(person: str) -> tuple[int, int, int]:
-            meetings = sum(self._shared_items[person, other] for other in chosen)
-            return self._shares[person], meetings, stable_random(self._seed, item, person)
+class _Surroundings(NamedTuple):
+    """What a plan rests on, and what another command may change while the plan is being stored."""
 
-        while free and len(chosen) < count:
-            person = min(free, key=priority)
-            for other in chosen:
-                self._shared_items.update([(person, other), (other, person)])
-            self._shares[person] += 1
-            chosen.append(person)
-            free.remove(person)
-        return chosen
+    taxonomy_steps: dict[str, TaxonomyStep]
+    last_change: int
+    round_names: set[str]
+
+    @classmethod
+    def of(cls, db: Database) -> "_Surroundings":
+        names = {round_.name for round_ in rounds.list_rounds(db)}
+        return cls(taxonomies.steps(db), examinations.log_position(db).last_change, names)
+
+
+def _refuse_outdated(db: Database, plan: RoundPlan, began: _Surroundings) -> None:
+    """Refuse a plan whose labels no longer fit, or that could unblind a rater of a new round."""
+    name = plan.definition.name
+    cause = None
+    if taxonomies.steps(db) != began.taxonomy_steps:
+        cause = "the taxonomy was updated"
+    elif rounds.has_label_on_changed_steps(db, name, began.last_change):
+        cause = "some of its trajectories were read again"
+    for other in rounds.list_rounds(db):
+        only_one_is_blind = (other.kind == "blind") != (plan.definition.kind == "blind")
+        is_rival = other.name not in began.round_names and only_one_is_blind
+        if is_rival and rounds.members(db, other.name).keys() & plan.people:
+            cause = f'some of its raters were put on the round "{other.name}"'
+    if cause:
+        raise AtlabelError(
+            f'The round "{name}" was not created, because {cause} meanwhile. Run this again.'
+        )
 
 
 def _now() -> str:

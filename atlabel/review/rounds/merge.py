@@ -1,32 +1,47 @@
-"""Merges bundles and other project files into a project."""
+"""Merges bundles and other project files into a project.
+
+A merge writes in short transactions, each of which leaves the project valid. Whatever a stopped
+merge has not copied yet is copied by running it again.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypedDict
 
-from atlabel.model.annotation import Annotation
-from atlabel.model.batches import batched
+from atlabel.ingest.parallel import map_in_order
 from atlabel.model.errors import AtlabelError
-from atlabel.model.progress import tracked
+from atlabel.model.progress import advance, tracked
 from atlabel.model.taxonomy_step import answers_of, path_from
 from atlabel.model.text.annotator_names import KnownNames
 from atlabel.model.views.step_alignment import MovedLabels
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
-from atlabel.review.taxonomy.carry_over import carry_forward, unmapped_answers
+from atlabel.review.taxonomy.carry_over import (
+    Moved,
+    carry_forward,
+    carry_forward_in_slices,
+    unmapped_answers,
+)
 from atlabel.rules.refresh import refresh_hits
 from atlabel.store import merging, settings
-from atlabel.store.corpus import trajectories
-from atlabel.store.corpus.packing import pack
+from atlabel.store.corpus.packing import Packed
+from atlabel.store.corpus.stored_batches import read_batches
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations, annotators, instructions, tags, taxonomies
+from atlabel.store.labels import (
+    annotations,
+    annotators,
+    copied_labels,
+    instructions,
+    tags,
+    taxonomies,
+)
+from atlabel.store.labels.annotations import Row
 from atlabel.store.questions import answers
-from atlabel.store.selection import EVERYTHING
-from atlabel.store.teams import rounds
+from atlabel.store.short_writes import ShortWrites, write_in_slices
 
-_BATCH = 200
+_FEWEST_FOR_WORKERS = 10_000
 
 
 class MergedFile(TypedDict):
@@ -75,27 +90,31 @@ class MergeReport:
     """The number of times that a tag was put on or taken off, as far as that was news."""
 
 
-def merge(db: Database, paths: Sequence[Path]) -> MergeReport:
+def merge(db: Database, paths: Sequence[Path], workers: int = 1) -> MergeReport:
     """Take in the trajectories, labels and rounds of other files. All are checked first."""
-    names_by_file = {path: _check_file(db, path) for path in paths}
-    respelt = _respellings(annotators.names(db), names_by_file)
-    report = MergeReport()
     for path in paths:
-        with closing(_opened(path)) as other, other.snapshot():
-            _merge_trajectories(db, other, report)
-            with db.transaction():
-                _merge_taxonomies(db, other)
-                instructions.copy_if_unset(db, other)
-                for table in merging.SHARED_TABLES:
-                    merging.merge_table(db, other, table, respelt=respelt[path])
-                last_seq = annotations.last_seq(db)
-                report.files.append(_merge_labels(db, other, respelt[path], report))
-                merging.move_merged_labels(db, other, last_seq, report.moved)
-                _bring_up_to_date(db, report)
-            report.files[-1]["answers"] = answers.merge(db, other, respelt[path])
-            report.answers += report.files[-1]["answers"]
-            report.tags += tags.merge(db, other, respelt[path])
-        report.respelt |= respelt[path]
+        _check_path(db, path)
+    report = MergeReport()
+    # Opening a file makes a copy of it, so the largest stays open between the check and the merge.
+    largest = max(paths, key=lambda path: path.stat().st_size, default=None)
+    with ExitStack() as open_files:
+        kept = open_files.enter_context(_opened(largest)) if largest else None
+
+        def opened(path: Path) -> AbstractContextManager[Database]:
+            return nullcontext(kept) if kept and path == largest else _opened(path)
+
+        names_by_file = {}
+        for path in paths:
+            with opened(path) as other:
+                _check_taxonomies(db, other)
+                names_by_file[path] = annotators.names(other)
+        respelt = _respellings(annotators.names(db), names_by_file)
+        for path in paths:
+            with opened(path) as other, other.snapshot():
+                _merge_file(db, other, respelt[path], report, workers)
+            report.respelt |= respelt[path]
+    for moved in carry_forward_in_slices(db):
+        _count_carry_overs(report, moved)
     report.packs_to_rerun = refresh_hits(db, taxonomy_of(db))
     report.conflicts = [{"trajectory": id_, "annotator": name} for id_, name in merging.forks(db)]
     report.similar_names = KnownNames(annotators.names(db)).spelt_several_ways()
@@ -104,29 +123,29 @@ def merge(db: Database, paths: Sequence[Path]) -> MergeReport:
     return report
 
 
-def _opened(path: Path) -> Database:
-    return Database(path, create=False, read_only=True)
+def _opened(path: Path) -> AbstractContextManager[Database]:
+    return closing(Database(path, create=False, read_only=True))
 
 
-def _check_file(db: Database, path: Path) -> set[str]:
-    """Raise an error if a file cannot be merged, and otherwise return the people in it."""
+def _check_path(db: Database, path: Path) -> None:
     if not path.is_file():
         raise AtlabelError(f"{path}: there is no such file.")
     if path.samefile(db.path):
         raise AtlabelError(f"{path}: this is the project itself.")
-    with closing(_opened(path)) as other:
-        # A bundle's labels are always taken, even if its version was edited here meanwhile.
-        if annotations.any_at_all(db) and not settings.get(other, "bundle_for"):
-            _refuse_other_leaves(db, other, path)
-        return annotators.names(other)
 
 
-def _refuse_other_leaves(db: Database, other: Database, path: Path) -> None:
+def _check_taxonomies(db: Database, other: Database) -> None:
+    """Refuse a file in which a version of the taxonomy has other leaves than it has here."""
+    # A bundle's labels are always taken, even if its version was edited here meanwhile.
+    if settings.get(other, "bundle_for") or not annotations.any_at_all(db):
+        return
     for version in taxonomies.list_versions(other):
         ours = set(answers_of(taxonomies.get(db, version.ref) or version))
         theirs = set(answers_of(version))
         if not (ours <= theirs or theirs <= ours):
-            raise AtlabelError(f"{path}: its {version.ref} has other leaves than this project's.")
+            raise AtlabelError(
+                f"{other.path}: its {version.ref} has other leaves than this project's."
+            )
 
 
 def _respellings(
@@ -153,32 +172,9 @@ def _respellings(
     }
 
 
-def _merge_trajectories(db: Database, other: Database, report: MergeReport) -> None:
-    here = set(rounds.ids(db, EVERYTHING))
-    theirs = list(rounds.ids(other, EVERYTHING))
-    for batch in batched(tracked(theirs, "Merging trajectories", len(theirs)), _BATCH):
-        new = [pack(trajectories.load(other, id_)) for id_ in batch if id_ not in here]
-        with db.transaction():
-            added = trajectories.add(db, new)
-            merging.copy_reading_history(db, other, added)
-            report.trajectories += len(added)
-            for id_ in batch:
-                if id_ in here and merging.take_better_reading(db, other, id_, report.moved):
-                    report.updated += 1
-    merging.copy_replaced_parts(db, other)
-
-
-def _merge_taxonomies(db: Database, other: Database) -> None:
-    in_use = settings.get(other, "taxonomy")
-    if settings.get(other, "bundle_for") and taxonomies.get(db, in_use or ""):
-        # The bundle has a copy of a version that this project knows, and perhaps an older copy.
-        in_use = None
-    taxonomies.merge_versions(db, taxonomies.list_versions(other), in_use)
-
-
-def _merge_labels(
-    db: Database, other: Database, respelt: Mapping[str, str], report: MergeReport
-) -> MergedFile:
+def _merge_file(
+    db: Database, other: Database, respelt: Mapping[str, str], report: MergeReport, workers: int
+) -> None:
     merged = MergedFile(
         file=str(other.path),
         bundle_for=settings.get(other, "bundle_for"),
@@ -187,32 +183,88 @@ def _merge_labels(
         drafts=merging.count_drafts(other),
         answers=0,
     )
-    for batch in batched(tracked(annotations.history(other), "Merging labels"), _BATCH):
-        events = [_with_our_spelling(event, respelt) for event in batch]
-        new = annotations.add_copies(db, events)
-        report.annotations += len(new)
-        report.skipped += len(events) - len(new)
-        report.annotators.update(event.annotator for event in new)
-        merged["new_labels"] += _count_labels(new)
-        merged["known_labels"] += _count_labels(events) - _count_labels(new)
-    return merged
+    report.files.append(merged)
+    _merge_trajectories(db, other, report, workers)
+    with ExitStack() as transaction:
+        transaction.enter_context(db.transaction())
+        # A taxonomy update changes the meaning of the labels that are here, so it stays one
+        # transaction until they are all carried over.
+        is_update = _merge_taxonomies(db, other) and annotations.any_at_all(db)
+        instructions.copy_if_unset(db, other)
+        if not is_update:
+            transaction.close()
+        merging.merge_rounds(db, other, respelt)
+        for table in ("rulings", "prompts"):
+            merging.merge_table(db, other, table, respelt=respelt)
+        histories = copied_labels.histories(other, respelt)
+        write_in_slices(db, histories, lambda some: _merge_labels(db, other, some, report))
+        if is_update:
+            _count_carry_overs(report, carry_forward(db))
+    merged["answers"] = answers.merge(db, other, respelt)
+    report.answers += merged["answers"]
+    merging.merge_verifications(db, other, respelt)
+    report.tags += tags.merge(db, other, respelt)
 
 
-def _with_our_spelling(event: Annotation, respelt: Mapping[str, str]) -> Annotation:
-    if event.kind != "human" or event.annotator not in respelt:
-        return event
-    return event.model_copy(update={"annotator": respelt[event.annotator]})
+def _merge_trajectories(db: Database, other: Database, report: MergeReport, workers: int) -> None:
+    def add(packs: Sequence[Packed]) -> None:
+        report.trajectories += merging.add_trajectories(db, other, packs)
+
+    def improve(ids: Sequence[str]) -> int:
+        return sum(merging.take_better_reading(db, other, id_, report.moved) for id_ in ids)
+
+    new_keys, differing = merging.compare_trajectories(db, other)
+    if len(new_keys) < _FEWEST_FOR_WORKERS:
+        workers = 1
+    done = 0
+    writes = ShortWrites(db)
+    with writes.joined_while_alone():
+        for packs in map_in_order(merging.repack_batch, read_batches(other, new_keys), workers):
+            writes.write(packs, add)
+            done += len(packs)
+            advance("Merging trajectories", done, len(new_keys))
+    to_improve = tracked(differing, "Comparing readings", len(differing))
+    report.updated += write_in_slices(db, to_improve, improve)
+    merging.copy_replaced_parts(db, other)
 
 
-def _count_labels(events: Sequence[Annotation]) -> int:
-    return sum(event.status not in ("skipped", "flag_only", "withdrawn") for event in events)
-
-
-def _bring_up_to_date(db: Database, report: MergeReport) -> None:
-    """Follow any taxonomy update that the merge brought, and carry older labels over."""
+def _merge_taxonomies(db: Database, other: Database) -> bool:
+    """Take in a file's versions, follow any update that it has, and say whether there was one."""
+    in_use = settings.get(other, "taxonomy")
+    if settings.get(other, "bundle_for") and taxonomies.get(db, in_use or ""):
+        # The bundle has a copy of a version that this project knows, and perhaps an older copy.
+        in_use = None
+    taxonomies.merge_versions(db, taxonomies.list_versions(other), in_use)
+    is_update = merging.merge_table(db, other, "taxonomy_steps") > 0
     for step in path_from(taxonomy_of(db).ref, taxonomies.steps(db)):
         if newer := taxonomies.get(db, step.target):
             taxonomies.activate(db, newer)
-    moved = carry_forward(db)
+            is_update = True
+    return is_update
+
+
+def _merge_labels(
+    db: Database, other: Database, histories: Sequence[list[Row]], report: MergeReport
+) -> None:
+    """Add all the events on some trajectories, and fit them to this project's steps and taxonomy.
+
+    It all happens in the caller's transaction, so nobody sees a label before it has been moved.
+    """
+    events = [row for history in histories for row in history]
+    last_seq = annotations.last_seq(db)
+    new = copied_labels.add(db, events)
+    changed = sorted(annotations.trajectories_in(new))
+    merging.move_merged_labels(db, other, changed, last_seq, report.moved)
+    if changed and taxonomies.steps(db):
+        _count_carry_overs(report, carry_forward(db, changed))
+    report.annotations += len(new)
+    report.skipped += len(events) - len(new)
+    report.annotators.update(copied_labels.annotators_of(new))
+    new_labels = copied_labels.count_labels(new)
+    report.files[-1]["new_labels"] += new_labels
+    report.files[-1]["known_labels"] += copied_labels.count_labels(events) - new_labels
+
+
+def _count_carry_overs(report: MergeReport, moved: Moved) -> None:
     report.dropped.update(moved.dropped)
     report.requeued += moved.requeued

@@ -1,7 +1,7 @@
 """Carries labels over from earlier taxonomy versions. The old labels stay in the history."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
@@ -22,6 +22,8 @@ from atlabel.review.rounds.assignment import requeue
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, taxonomies
+from atlabel.store.selection import EVERYTHING, Selection, with_ids
+from atlabel.store.short_writes import write_in_slices
 
 
 class Moved(NamedTuple):
@@ -101,19 +103,18 @@ class _Versions:
         return is_related and answer in self._answers.get(version, ())
 
 
-def carry_forward(db: Database, trajectory: str | None = None) -> Moved:
-    """Bring the labels in force up to the active version, on all trajectories or on one.
+def carry_forward(db: Database, ids: Sequence[str] | None = None) -> Moved:
+    """Bring the labels in force up to the active version, on all trajectories or on these.
 
     A label with a leaf that no step maps is left as it is: see `unmapped_answers`.
     """
     versions = _Versions(db)
     changed: list[_Carried] = []
     to_redo: list[Annotation] = []
-    in_force = annotations.current(db, trajectory=trajectory) if versions.steps else ()
-    for _, group in groupby(in_force, lambda event: event.trajectory):
-        events = list(group)
-        results = [_carry(event, versions) for event in events]
-        _keep_decisions_standing(db, results, versions.active.ref)
+    for results in _carried_by_trajectory(
+        db, versions, EVERYTHING if ids is None else with_ids(ids)
+    ):
+        events = [result.label for result in results]
         changed += [result for result in results if result.events]
         split = [result.label for result in results if result.is_split]
         if split:
@@ -131,6 +132,18 @@ def carry_forward(db: Database, trajectory: str | None = None) -> Moved:
     )
 
 
+def carry_forward_in_slices(db: Database) -> list[Moved]:
+    """Do what `carry_forward` does in short transactions, and return what happened in each."""
+    waiting = [
+        results[0].label.trajectory
+        for results in _carried_by_trajectory(db, _Versions(db), EVERYTHING)
+        if any(result.events for result in results)
+    ]
+    moved: list[Moved] = []
+    write_in_slices(db, waiting, lambda ids: moved.append(carry_forward(db, ids)))
+    return moved
+
+
 def unmapped_answers(db: Database) -> dict[str, Counter[TaxonomyAnswer]]:
     """Count the labels in force that use a leaf which has no meaning in the active version.
 
@@ -144,6 +157,17 @@ def unmapped_answers(db: Database) -> dict[str, Counter[TaxonomyAnswer]]:
         if unmapped := versions.unmapped(label):
             found[label.taxonomy or versions.active.ref].update(unmapped)
     return dict(found)
+
+
+def _carried_by_trajectory(
+    db: Database, versions: _Versions, selection: Selection
+) -> Iterator[list[_Carried]]:
+    """Work out what becomes of the labels in force on each trajectory, and store nothing."""
+    in_force = annotations.current(db, selection) if versions.steps else ()
+    for _, events in groupby(in_force, lambda event: event.trajectory):
+        results = [_carry(event, versions) for event in events]
+        _keep_decisions_standing(db, results, versions.active.ref)
+        yield results
 
 
 def _carry(label: Annotation, versions: _Versions) -> _Carried:

@@ -16,6 +16,7 @@ from atlabel.services.requests import (
     SelectionRequest,
     Text,
 )
+from atlabel.system import worker_processes
 
 if TYPE_CHECKING:
     from atlabel.review.rounds.merge import MergeReport
@@ -64,6 +65,7 @@ def write_bundle(context: Context, request: BundleRequest) -> WrittenBundle:
 
 def merge_projects(context: Context, request: MergeRequest) -> MergeReport:
     """Add what other project files hold. The order and any repetition make no difference."""
+    from atlabel.ingest.parallel import usable_cores
     from atlabel.review.rounds.merge import merge
 
     paths = [Path(path).expanduser() for path in request.paths]
@@ -71,4 +73,4 @@ def merge_projects(context: Context, request: MergeRequest) -> MergeReport:
         if not path.is_file():
             raise NotFoundError(f"{path}: there is no project file here to merge.")
     logger.info("Merging %s.", ", ".join(map(str, paths)))
-    return merge(context.db, paths)
+    return merge(context.db, paths, usable_cores() if worker_processes.are_allowed() else 1)

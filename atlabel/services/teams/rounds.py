@@ -154,7 +154,7 @@ def assign_round(context: Context, request: AssignRequest) -> RoundStatus:
 def change_round(context: Context, request: RoundChangeRequest) -> RoundChange:
     """Change a round's raters, handing on what those who leave have not rated, or close it."""
     from atlabel.review.rounds import gold_accuracy
-    from atlabel.review.rounds.assignment import reassign
+    from atlabel.review.rounds.reassignment import reassign
     from atlabel.store.teams import rounds
 
     name = rounds.get(context.db, request.name).name

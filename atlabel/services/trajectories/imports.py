@@ -126,7 +126,7 @@ def _import(
 ) -> ImportReport:
     from atlabel.ingest.importer import import_files
     from atlabel.ingest.parallel import usable_cores
-    from atlabel.review.taxonomy.carry_over import carry_forward
+    from atlabel.review.taxonomy.carry_over import carry_forward_in_slices
     from atlabel.rules.refresh import refresh_hits
 
     workers = request.workers or usable_cores()
@@ -134,7 +134,7 @@ def _import(
     report = import_files(context.db, files, options, dry_run=request.dry_run, workers=workers)
     if report.labels:
         # An export can be older than the project's last taxonomy update.
-        carry_forward(context.db)
+        carry_forward_in_slices(context.db)
     if not request.dry_run:
         report.packs_to_rerun = refresh_hits(context.db, context.taxonomy)
     logger.info(

@@ -64,6 +64,22 @@ def pack_all(trajectories: Sequence[Trajectory]) -> list[Packed]:
     return list(map(Packed._make, parts))
 
 
+def repack(
+    trajectory: Trajectory, hash_of_steps: str, heading: bytes, chunks: list[tuple[int, bytes]]
+) -> Packed:
+    """Pack a trajectory from another project, whose compressed parts can be used as they are."""
+    return Packed(
+        _summary(trajectory),
+        trajectory.previous,
+        hash_of_steps,
+        heading,
+        chunks,
+        word_index.text_of(trajectory.steps, trajectory.tools),
+        facets.extract(trajectory),
+        _usage_columns(trajectory.usage),
+    )
+
+
 def _summary(trajectory: Trajectory) -> Summary:
     steps = trajectory.steps
     return Summary(

@@ -6,6 +6,7 @@ and a person can overrule that by restoring it.
 
 from atlabel.store.database import Database
 from atlabel.store.selection import Selection
+from atlabel.store.short_writes import write_in_slices
 
 _EXCLUDED_KEYS = (
     "SELECT key FROM hits WHERE rule IN (SELECT id FROM rules WHERE action = 'exclude') "
@@ -23,5 +24,6 @@ def restore(db: Database, selection: Selection) -> int:
     Return the number of trajectories that were excluded until now.
     """
     wanted = selection & EXCLUDED
-    sql = f"INSERT INTO restored SELECT t.key FROM trajectories t WHERE {wanted.sql}"
-    return db.execute(sql, wanted.parameters).rowcount
+    rows = db.rows(f"SELECT t.key FROM trajectories t WHERE {wanted.sql}", wanted.parameters)
+    sql = "INSERT OR IGNORE INTO restored VALUES (?)"
+    return write_in_slices(db, sorted(rows), lambda some: db.execute_many(sql, some).rowcount)

@@ -4,8 +4,14 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from atlabel.model.batches import batched
+from atlabel.model.progress import tracked
+from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
 from atlabel.store.selection import Selection
+from atlabel.store.staged_writes import SAMPLE, StagedWrite
+
+_LOOKED_UP_AT_ONCE = 10_000
 
 
 def add(
@@ -14,16 +20,30 @@ def add(
     recipe: dict[str, Any],
     population: Selection,
     members: Iterable[tuple[str, str, float]],
-) -> None:
-    """Store a sample. Each member is a trajectory id, a stratum and an inclusion probability."""
-    with db.transaction():
-        keys = f"SELECT json_group_array(t.key) FROM trajectories t WHERE {population.sql}"
+) -> bool:
+    """Store a sample, which appears only when it is complete, or return false if its name is taken.
+
+    Each member is a trajectory id, a stratum and an inclusion probability.
+    """
+    staged = StagedWrite(db, SAMPLE, name)
+    if not staged.claim():
+        return False
+    sql = f"SELECT json_group_array(t.key) FROM trajectories t WHERE {population.sql}"
+    population_keys = db.value(sql, population.parameters)
+    # Rows are written in the order of their keys, so that each slice changes few pages.
+    rows = []
+    for batch in batched(members, _LOOKED_UP_AT_ONCE):
+        keys = summaries.keys_of(db, [id_ for id_, _, _ in batch])
+        rows += [(name, keys[id_], stratum, probability) for id_, stratum, probability in batch]
+    staged.write(
+        tracked(sorted(rows), "Saving the sample", len(rows)),
+        lambda some: db.execute_many("INSERT INTO sampled VALUES (?,?,?,?)", some).rowcount,
+    )
+    with staged.finishing():
         db.execute(
-            f"INSERT INTO samples VALUES (?,?,({keys}))",
-            (name, json.dumps(recipe), *population.parameters),
+            "INSERT INTO samples VALUES (?,?,?)", (name, json.dumps(recipe), population_keys)
         )
-        sql = "INSERT INTO sampled SELECT ?1, key, ?3, ?4 FROM trajectories WHERE id = ?2"
-        db.execute_many(sql, ((name, *member) for member in members))
+    return True
 
 
 def recipes_by_name(db: Database) -> dict[str, dict[str, Any]]:

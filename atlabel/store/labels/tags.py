@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import json
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from atlabel.model.batches import batched
 from atlabel.model.progress import tracked
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection, with_keys
+from atlabel.store.short_writes import write_in_slices
 
 if TYPE_CHECKING:
     from atlabel.model.tags import TagEvent
 
-_BATCH = 1000
 _COLUMNS = ("trajectory", "name", "annotator", "kind", "revision", "removed_by", "created_at")
 _NEXT_REVISION = (
     "1 + coalesce((SELECT max(e.revision) FROM tag_events e WHERE e.trajectory = t.id "
@@ -78,9 +77,10 @@ def add(db: Database, name: str, selection: Selection, author: TagAuthor) -> int
         "WHERE g.name = :name AND g.key = t.key AND g.annotator = :annotator AND g.kind = :kind)"
     )
     values = {"name": name, "now": _now(), **author._asdict()}
-    return sum(
-        db.execute(sql, values | {"keys": json.dumps(keys)}).rowcount
-        for keys in _key_batches(db, selection, "Tagging")
+    return write_in_slices(
+        db,
+        _keys(db, selection, "Tagging"),
+        lambda keys: db.execute(sql, values | {"keys": json.dumps(keys)}).rowcount,
     )
 
 
@@ -89,9 +89,9 @@ def remove(
 ) -> int:
     """Take a tag off the selected trajectories, whoever put it on or `only` one, and count them."""
     by_author = _by(only)
-    removed = 0
     now = _now()
-    for keys in _key_batches(db, selection & with_tag(name, only), "Removing the tag"):
+
+    def remove_from(keys: Sequence[int]) -> int:
         batch = with_keys(keys)
         db.execute(
             "INSERT INTO tag_events SELECT t.id, g.name, g.annotator, g.kind, "
@@ -100,8 +100,10 @@ def remove(
             f"WHERE g.name = ? AND {batch.sql} AND {by_author.sql}",
             (remover, now, name, *batch.parameters, *by_author.parameters),
         )
-        removed += len(keys)
-    return removed
+        return len(keys)
+
+    tagged = _keys(db, selection & with_tag(name, only), "Removing the tag")
+    return write_in_slices(db, tagged, remove_from)
 
 
 def counts(db: Database, selection: Selection, only: TagAuthor | None = None) -> list[TagCount]:
@@ -151,7 +153,7 @@ def merge(db: Database, other: Database, respelt: Mapping[str, str]) -> int:
         (id_, name, respelt.get(author, author) if kind == "human" else author, kind, *rest)
         for id_, name, author, kind, *rest in other.rows("SELECT * FROM tag_events")
     )
-    return sum(_insert(db, batch) for batch in batched(tracked(rows, "Merging tags"), _BATCH))
+    return write_in_slices(db, tracked(rows, "Merging tags"), lambda some: _insert(db, some))
 
 
 def copy_own(bundle: Database, source: Database, annotator: str, ids: Iterable[str]) -> None:
@@ -177,12 +179,11 @@ def _by(author: TagAuthor | None) -> Selection:
     return EVERYTHING if author is None else Selection("g.annotator = ? AND g.kind = ?", author)
 
 
-def _key_batches(db: Database, selection: Selection, stage: str) -> Iterator[list[int]]:
-    """Yield the selection's keys in batches. All are read first, as the query may name the tag."""
+def _keys(db: Database, selection: Selection, stage: str) -> Iterator[int]:
+    """Yield the selection's keys. All are read first, as the query may name the tag."""
     sql = f"SELECT t.key FROM trajectories t WHERE {selection.sql} ORDER BY t.id"
     keys = array("q", (key for (key,) in db.rows(sql, selection.parameters)))
-    for batch in batched(tracked(keys, stage, len(keys)), _BATCH):
-        yield list(batch)
+    return tracked(keys, stage, len(keys))
 
 
 def _now() -> str:

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from atlabel.model.batches import batched
 from atlabel.model.errors import NotFoundError
 from atlabel.model.progress import tracked
 from atlabel.model.question import Answer, AnswerKind, AskedQuestion
 from atlabel.store.database import Database
 from atlabel.store.questions import versions
 from atlabel.store.selection import EVERYTHING, Selection
+from atlabel.store.short_writes import write_in_slices
 
 # These fields have a column of their own. The others share the JSON column `details`.
 _PLAIN = (
@@ -33,7 +33,6 @@ _INSERT = (
     f"INSERT OR IGNORE INTO answers ({', '.join(_PLAIN)}, details, misquoted) "
     f"VALUES ({', '.join('?' * (len(_PLAIN) + 2))})"
 )
-_MERGED_AT_ONCE = 1000
 
 MODEL_SLOTS = "s.question = ? AND s.kind = 'model' AND s.version = ? AND s.annotator = ?"
 """A condition on `answer_slots s` for the answers that count. See `model_slot_parameters`."""
@@ -153,10 +152,9 @@ def merge(db: Database, other: Database, respelt: Mapping[str, str]) -> int:
     `respelt` gives this project's spelling of the people whom `other` spells differently.
     """
     versions.merge(db, other)
-    added = 0
-    for batch in batched(tracked(history(other), "Merging answers"), _MERGED_AT_ONCE):
-        added += add_copies(db, (_with_spelling(event, respelt) for event in batch))
-    return added
+    events = tracked(history(other), "Merging answers")
+    rows = (_to_row(_with_spelling(event, respelt)) for event in events)
+    return write_in_slices(db, rows, lambda some: db.execute_many(_INSERT, some).rowcount)
 
 
 def _with_spelling(event: Answer, respelt: Mapping[str, str]) -> Answer:

@@ -16,6 +16,8 @@ from atlabel.store.search import facets
 from atlabel.store.search.trajectory_terms import by_name
 from atlabel.store.selection import EVERYTHING, Selection, from_index, one_of
 
+# A round that is still being written has items already.
+_ITEMS_OF_ROUNDS = "round_items WHERE round IN (SELECT name FROM rounds)"
 _AUTHOR_COLUMNS = {"annotator": "a.annotator", "kind": "a.kind", "check": "a.check_name"}
 _DETAIL_COLUMNS = {"status": "a.status", "confidence": "json_extract(a.details, '$.confidence')"}
 _LABELLED = Selection(
@@ -33,7 +35,7 @@ _STATES = {
     "kept": ~_EXCLUDED,
     "restored": exclusions.RESTORED,
     "duplicate": Selection("t.key IN (SELECT key FROM clusters)"),
-    "gold": Selection("t.id IN (SELECT trajectory FROM round_items WHERE gold)"),
+    "gold": Selection(f"t.id IN (SELECT trajectory FROM {_ITEMS_OF_ROUNDS} AND gold)"),
     "superseded": Selection(
         "t.id IN (SELECT previous FROM trajectories WHERE previous NOT NULL "
         "UNION ALL SELECT trajectory FROM replaced_parts)"
@@ -57,7 +59,7 @@ _MEMBERSHIPS = {
     "round": (
         "SELECT name, name FROM rounds "
         "UNION SELECT round, round FROM label_patterns WHERE kind = 'human'",
-        "t.id IN (SELECT trajectory FROM round_items WHERE round IN {0} UNION ALL "
+        f"t.id IN (SELECT trajectory FROM {_ITEMS_OF_ROUNDS} AND round IN {{0}} UNION ALL "
         "SELECT trajectory FROM slots WHERE kind = 'human' AND round IN {0})",
     ),
     "sample": (

@@ -12,6 +12,7 @@ from atlabel.store.curation.exclusions import KEPT
 from atlabel.store.database import Database
 from atlabel.store.labels.disputes import EXCLUDED_BY_DECISION
 from atlabel.store.selection import EVERYTHING, Selection
+from atlabel.store.staged_writes import ROUND, StagedWrite
 from atlabel.store.teams.queue_order import QueueOrder, touched_by
 
 NOT_EXCLUDED = KEPT & ~EXCLUDED_BY_DECISION
@@ -19,6 +20,10 @@ NOT_EXCLUDED = KEPT & ~EXCLUDED_BY_DECISION
 
 _RANDOM_DIGITS = 15
 _COLUMNS = ", ".join(Round._fields)
+_LACKING = (
+    "wanted - (SELECT count(*) FROM assignments m WHERE m.round = i.round "
+    "AND m.trajectory = i.trajectory AND m.active)"
+)
 
 
 class RoundItem(NamedTuple):
@@ -65,7 +70,7 @@ def list_rounds(db: Database) -> list[Round]:
 
 
 def add(db: Database, new: Round, *, whole: bool = True) -> None:
-    """Store a new round. `whole` is false for a bundle's copy, from which details are withheld."""
+    """Store a new round, when a `StagedWrite` finishes. A bundle's censored copy is not `whole`."""
     placeholders = ", ".join("?" * len(new))
     db.execute(f"INSERT INTO rounds ({_COLUMNS}, whole) VALUES ({placeholders}, ?)", (*new, whole))
 
@@ -94,9 +99,12 @@ def set_members(db: Database, name: str, people: Iterable[str], *, active: bool 
 
 def add_to_open_round(db: Database, name: str, trajectory_ids: Sequence[str]) -> None:
     """Queue trajectories in a round that anyone may label, which is created if necessary."""
-    if trajectory_ids and find(db, name) is None:
-        add(db, Round(name, is_open=True))
-    add_items(db, name, map(RoundItem, trajectory_ids))
+    with db.transaction():
+        staged = StagedWrite(db, ROUND, name)
+        if trajectory_ids and staged.claim():
+            with staged.finishing():
+                add(db, Round(name, is_open=True))
+        add_items(db, name, map(RoundItem, trajectory_ids))
 
 
 def add_items(db: Database, name: str, items: Iterable[RoundItem]) -> None:
@@ -179,13 +187,21 @@ def has_rated(name: str, annotator: str, trajectory: str) -> str:
     )
 
 
+_UNFINISHED = (
+    f"round = ?1 AND annotator = ?2 AND active AND NOT {has_rated('?1', '?2', 'm.trajectory')}"
+)
+
+
 def unfinished(db: Database, name: str, annotator: str) -> list[str]:
     """List the items that are assigned to a person and not yet rated, including skipped ones."""
-    sql = (
-        "SELECT trajectory FROM assignments m WHERE round = ?1 AND annotator = ?2 AND active "
-        f"AND NOT {has_rated('?1', '?2', 'm.trajectory')} ORDER BY trajectory"
-    )
+    sql = f"SELECT trajectory FROM assignments m WHERE {_UNFINISHED} ORDER BY trajectory"
     return [trajectory_id for (trajectory_id,) in db.rows(sql, (name, annotator))]
+
+
+def is_unfinished(db: Database, name: str, annotator: str, trajectory_id: str) -> bool:
+    """Say whether `unfinished` would list this item."""
+    sql = f"SELECT 1 FROM assignments m WHERE {_UNFINISHED} AND trajectory = ?3"
+    return db.row(sql, (name, annotator, trajectory_id)) is not None
 
 
 def share_size(db: Database, name: str, annotator: str) -> int:
@@ -197,14 +213,29 @@ def share_size(db: Database, name: str, annotator: str) -> int:
     return int(db.value(sql, (name, annotator)))
 
 
-def items_lacking_raters(db: Database, name: str) -> list[tuple[str, int]]:
-    """List the items that are assigned to too few people, each with the number missing."""
+def items_lacking_raters(db: Database, name: str) -> list[str]:
+    """List the items that are assigned to too few people."""
+    sql = f"SELECT trajectory FROM round_items i WHERE round = ? AND NOT gold AND {_LACKING} > 0"
+    return [trajectory_id for (trajectory_id,) in db.rows(sql, (name,))]
+
+
+def raters_lacking(db: Database, name: str, trajectory_id: str) -> int:
+    """Count the further people to whom an item should be assigned. A gold item needs none."""
+    sql = f"SELECT {_LACKING} FROM round_items i WHERE round = ? AND trajectory = ? AND NOT gold"
+    return max(0, db.value(sql, (name, trajectory_id)) or 0)
+
+
+def has_label_on_changed_steps(db: Database, name: str, after_change: int) -> bool:
+    """Say whether a round has a proposal or an answer on a trajectory that has changed lately.
+
+    `after_change` is a position in the log of changed trajectories.
+    """
     sql = (
-        "SELECT trajectory, wanted - (SELECT count(*) FROM assignments m WHERE m.round = i.round "
-        "AND m.trajectory = i.trajectory AND m.active) AS lacking FROM round_items i "
-        "WHERE round = ? AND NOT gold AND lacking > 0 ORDER BY trajectory"
+        "SELECT 1 FROM changed_trajectories c CROSS JOIN trajectories t ON t.key = c.key "
+        "CROSS JOIN round_items i ON i.round = ? AND i.trajectory = t.id "
+        "WHERE c.seq > ? AND (proposal != '' OR answer != '')"
     )
-    return list(db.rows(sql, (name,)))
+    return db.row(sql, (name, after_change)) is not None
 
 
 def blind_round_of(db: Database, annotator: str, trajectory_id: str) -> str | None:
