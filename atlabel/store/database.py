@@ -5,7 +5,7 @@ import sqlite3
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from atlabel.model.errors import AtlabelError, NotFoundError
 from atlabel.model.progress import interruption
 from atlabel.model.roles import Role
 from atlabel.store import migrations, write_lock
-from atlabel.store.connections import LOCK_TIMEOUT_SECONDS, ConnectionPool
+from atlabel.store.connections import ConnectionPool
 from atlabel.store.filesystem import may_be_remote
 from atlabel.system import termination
 
@@ -172,12 +172,19 @@ class Database:
         with self.snapshot():
             version = self._format_version(create)
         self._pool.checkpoints_on_close = True
-        if version < migrations.FORMAT_VERSION:
+        if not version:
+            self._migrate(create=create)
+        elif version < migrations.FORMAT_VERSION:
             file = self._pool.file
-            if version and not (os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)):
+            if not (os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)):
                 self._open_private_copy()
                 return
-            self._migrate(create=create, keep_backup=True)
+            from atlabel.store.upgrade import upgrade
+
+            self._pool.has_written = True
+            upgrade(self.connection, self.path)
+            # A newer atlabel may have upgraded it first.
+            self._format_version(create)
         self._choose_journal()
         # A file that has just been switched to WAL mode has no log until it is read.
         self.value("PRAGMA user_version")
@@ -195,7 +202,7 @@ class Database:
         termination.register(self._remove_copy)
         self._use_file(Path(folder, "copy.db"))
         copy_without_touching(self.path, self._pool.file)
-        self._migrate(create=False, keep_backup=False)
+        self._migrate(create=False)
         if self._is_bundle() and self.value("PRAGMA integrity_check(1)") != "ok":
             raise AtlabelError(
                 f"{self.path}: the file is damaged. It may have been copied in the middle of a "
@@ -204,24 +211,13 @@ class Database:
         self._pool.close()
         self._pool.refuses_writes = True
 
-    def _migrate(self, *, create: bool, keep_backup: bool) -> None:
+    def _migrate(self, *, create: bool) -> None:
+        """Give the current format to a file that needs no backup: a new one, or a private copy."""
         with self.transaction():
-            # The version is read again under the lock: another process may have migrated first.
+            # The version is read again under the lock: another process may have created it first.
             version = self._format_version(create)
-            if version == migrations.FORMAT_VERSION:
-                return
-            if version and keep_backup:
-                self._back_up_old_format(version)
-            migrations.migrate(self.connection, version)
-
-    def _back_up_old_format(self, version: int) -> None:
-        from atlabel.store.backup import back_up
-
-        path = Path(f"{self.path}.format-{version}.bak")
-        if not path.exists():
-            # SQLite cannot copy from the connection that holds the write lock.
-            with closing(sqlite3.connect(self._pool.file, timeout=LOCK_TIMEOUT_SECONDS)) as reader:
-                back_up(reader, path)
+            if version < migrations.FORMAT_VERSION:
+                migrations.migrate(self.connection, version)
 
     def _format_version(self, create: bool) -> int:
         """Return the file's format version, or 0 for an empty file that may become a project."""

@@ -69,6 +69,7 @@ def apply_steps(connection: sqlite3.Connection, version: int) -> None:
 
     db = sqlite_utils.Database(connection, recursive_triggers=False, execute_plugins=False)
     modules = [module for step in STEPS[version:] for module in step]
-    for done, module in enumerate(modules):
-        advance("Upgrading the project's tables", done, len(modules))
+    for number, module in enumerate(modules, 1):
+        # Most steps are a few long statements, which cannot say how far they are.
+        advance(f"Upgrading: step {number} of {len(modules)}, {module.replace('_', ' ')}")
         import_module(f"atlabel.store.schema.{module}").apply(db)

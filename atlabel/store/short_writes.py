@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from atlabel.model.batches import batched
-from atlabel.store.connections import CACHE_KIBIBYTES
+from atlabel.store.connections import CACHE_KIBIBYTES, LARGE_CACHE_KIBIBYTES
 from atlabel.store.database import Database
 
 T = TypeVar("T")
@@ -29,7 +29,6 @@ _SHARE_OF_JOB = 0.25
 """A long transaction lasts at most this share of the job's time so far, so a kill loses little."""
 _FIRST_SLICE = 50
 _LARGEST_SLICE = 1500
-_LARGE_CACHE_KIBIBYTES = 64_000
 _WATCH_SECONDS = 0.02
 
 
@@ -127,7 +126,7 @@ class ShortWrites:
 
     def _write_alone(self, items: Sequence[T], store: Callable[[Sequence[T]], object]) -> int:
         if self._deadline is None:
-            self._set_cache(_LARGE_CACHE_KIBIBYTES)
+            self._set_cache(LARGE_CACHE_KIBIBYTES)
             self._long_transaction.enter_context(self._db.transaction(of_long_job=True))
         now = time.monotonic()
         deadline = self._deadline or now + min(_LONG_SECONDS, _SHARE_OF_JOB * (now - self._started))

@@ -116,7 +116,7 @@ def unpack_parts(
     """Build a trajectory from its stored heading and chunks, with one pass of validation."""
     fields = json.loads(zstd.decompress(heading).decode())
     fields["previous"] = previous
-    fields["steps"] = [step for _, body in chunks for step in _step_fields(body)]
+    fields["steps"] = [step for _, body in chunks for step in step_fields(body)]
     return Trajectory.model_validate(fields)
 
 
@@ -133,10 +133,11 @@ def unpack_heading(body: bytes) -> Heading:
 
 def unpack_steps(body: bytes) -> list[Step]:
     """Decompress the steps of one chunk."""
-    return [Step.model_validate(step) for step in _step_fields(body)]
+    return [Step.model_validate(step) for step in step_fields(body)]
 
 
-def _step_fields(body: bytes) -> list[dict[str, Any]]:
+def step_fields(body: bytes) -> list[dict[str, Any]]:
+    """Decompress the steps of one chunk as JSON objects, which lack the fields that are unset."""
     frames = zstd.ZstdDecompressor()
     steps: list[dict[str, Any]] = json.loads(frames.decompress(body).decode())
     if frames.unused_data:

@@ -1,10 +1,18 @@
 """Format 2: lets a trajectory's steps be replaced, and stores what its run used.
 
-It also builds the word index again, because format 1 filed the harness's text under the user.
+It also corrects the word index, because format 1 filed the harness's text under the user.
 """
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
 
 from sqlite_utils import Database
 
+from atlabel.model.progress import tracked
+from atlabel.model.text.search_words import indexable
+from atlabel.model.trajectory import Step, Tool
+from atlabel.store.corpus.packing import step_fields
 from atlabel.store.search import word_index
 
 
@@ -26,4 +34,30 @@ def apply(db: Database) -> None:
         {"key": int, "input_tokens": int, "output_tokens": int, "cost": float, "seconds": float},
         pk="key",
     )
-    word_index.rebuild(db.conn)
+    _correct_word_index(db.conn)
+
+
+def _correct_word_index(connection: sqlite3.Connection) -> None:
+    (count,) = connection.execute("SELECT count(*) FROM chunks").fetchone()
+    chunks = tracked(connection.execute("SELECT key, body FROM chunks"), "Checking the text", count)
+    misfiled = {key for key, body in chunks if any(map(_is_misfiled, step_fields(body)))}
+    (trajectories,) = connection.execute("SELECT count(*) FROM trajectories").fetchone()
+    # Taking an entry out costs as much as putting it in, and leaves a record in the index.
+    if len(misfiled) > trajectories / 3:
+        word_index.rebuild(connection)
+    else:
+        word_index.refile(connection, sorted(misfiled), _text_in_format_1)
+
+
+def _is_misfiled(step: dict[str, Any]) -> bool:
+    """Say whether a step is the user's and may hold more than the text that they wrote."""
+    return step["role"] == "user" and not step.keys() <= {"role", "text", "time", "subagent"}
+
+
+def _text_in_format_1(steps: list[Step], tools: Sequence[Tool]) -> word_index.IndexedText:
+    columns = [
+        [text for step in steps if step.role == role for text in step.texts()]
+        for role in ("system", "user", "agent", "tool")
+    ]
+    definitions = [text for tool in tools for text in tool.texts()]
+    return tuple(indexable("\n".join(texts)) for texts in (*columns, definitions))

@@ -1,11 +1,12 @@
 """Maintains the full-text index behind the query fields `user:`, `agent:`, `result:` and the like.
 
 The index keeps no copy of the text, so an entry is removed by naming exactly the text that was
-added. Any change to what `text_of` returns therefore needs a migration that calls `rebuild`.
+added. Any change to what `text_of` returns therefore needs a migration that calls `rebuild` or
+`refile`.
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from atlabel.model.progress import tracked
 from atlabel.model.text.search_words import indexable
@@ -42,16 +43,31 @@ def remove(connection: sqlite3.Connection, key: int, text: IndexedText) -> None:
 
 def rebuild(connection: sqlite3.Connection) -> None:
     """Index every stored trajectory afresh, inside the caller's transaction."""
-    (count,) = connection.execute("SELECT count(*) FROM headings").fetchone()
-    if count:
-        connection.execute("INSERT INTO words (words) VALUES ('delete-all')")
-        add(connection, tracked(_stored_entries(connection), "Updating the word index", count))
+    keys = [key for (key,) in connection.execute("SELECT key FROM headings ORDER BY key")]
+    connection.execute("INSERT INTO words (words) VALUES ('delete-all')")
+    add(connection, ((key, text_of(*content)) for key, content in _contents(connection, keys)))
 
 
-def _stored_entries(connection: sqlite3.Connection) -> Iterator[tuple[int, IndexedText]]:
+def refile(
+    connection: sqlite3.Connection,
+    keys: Sequence[int],
+    earlier_text_of: Callable[[list[Step], Sequence[Tool]], IndexedText],
+) -> None:
+    """Index some trajectories afresh, given the function with which they were indexed before."""
+    for key, content in _contents(connection, keys):
+        remove(connection, key, earlier_text_of(*content))
+        add(connection, [(key, text_of(*content))])
+
+
+def _contents(
+    connection: sqlite3.Connection, keys: Sequence[int]
+) -> Iterator[tuple[int, tuple[list[Step], Sequence[Tool]]]]:
     from atlabel.store.corpus.packing import unpack_heading, unpack_steps
 
-    for key, heading in connection.execute("SELECT key, body FROM headings ORDER BY key"):
+    for key in tracked(keys, "Updating the word index", len(keys)):
+        (heading,) = connection.execute(
+            "SELECT body FROM headings WHERE key = ?", (key,)
+        ).fetchone()
         sql = "SELECT body FROM chunks WHERE key = ? ORDER BY first_step"
-        steps = (step for (body,) in connection.execute(sql, (key,)) for step in unpack_steps(body))
-        yield key, text_of(steps, unpack_heading(heading).tools)
+        steps = [step for (body,) in connection.execute(sql, (key,)) for step in unpack_steps(body)]
+        yield key, (steps, unpack_heading(heading).tools)
