@@ -144,9 +144,14 @@ def without_ids(row: Row) -> tuple[object, ...]:
     return tuple(row[2:])
 
 
+def place_of(column: str) -> int:
+    """Return the position of a column in a `Row`."""
+    return _NAMES.index(column)
+
+
 def trajectories_in(rows: Iterable[Row]) -> set[str]:
     """Return the ids of the trajectories that these rows are about."""
-    place = _NAMES.index("trajectory")
+    place = place_of("trajectory")
     return {str(row[place]) for row in rows}
 
 

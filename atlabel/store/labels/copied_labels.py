@@ -9,9 +9,7 @@ from atlabel.model.batches import batched
 from atlabel.model.progress import tracked
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
-from atlabel.store.labels.annotations import _NAMES, Row
-
-place_of = _NAMES.index
+from atlabel.store.labels.annotations import Row, place_of
 
 _READ_AT_ONCE = 1000
 _CONTENTS_REMEMBERED = 10_000
