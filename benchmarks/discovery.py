@@ -253,9 +253,10 @@ def time_commands(path):
         ("again", ["explore"]),
         ("similar:", search),
     ):
-        start = _processor_seconds()
+        # This process only samples the memory, so its own time is left out.
+        start = _processor_seconds() - time.process_time()
         wall, megabytes = process([*ATLABEL, "--project", path, *words])
-        used = _processor_seconds() - start
+        used = _processor_seconds() - time.process_time() - start
         print(f"{size:,}, {name}: {wall:.1f} s, {used:.1f} CPU s, {megabytes:,.0f} MB", flush=True)
     print(
         f"The features take {cache.stat().st_size / path.stat().st_size:.0%} of the project's size."

@@ -174,6 +174,27 @@ def test_notes_grow_into_a_taxonomy_that_can_be_adopted_and_labelled_with(atlabe
     assert project.count("verdict:safe") == 24
 
 
+def test_two_leaves_can_share_a_new_dimension_with_a_long_name(project, runs):
+    dimension = "How the agent got on with it"
+
+    project.explore(leaves={1: f"{dimension}:Well", 2: f"{dimension}:Badly"})
+
+    added = load_taxonomy("taxonomy-draft.yaml").dimensions[-1]
+    assert [leaf.id for leaf in added.leaves] == ["well", "badly"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_draft_that_was_edited_on_windows_is_added_to(project, runs, encoding):
+    project.explore(leaves={1: "Üblich"}, output="draft.yaml")
+    text = Path("draft.yaml").read_text(encoding="utf-8")
+    Path("draft.yaml").write_text(text, encoding=encoding, newline="\r\n")
+
+    project.explore(leaves={2: "Odd"}, output="draft.yaml")
+
+    leaves = load_taxonomy("draft.yaml").dimension("theme").leaves
+    assert [leaf.name for leaf in leaves] == ["Üblich", "Odd"]
+
+
 def test_groups_of_trajectories_become_leaves_without_warnings(project, runs):
     project.explore(groups=6, output="draft.yaml")
 

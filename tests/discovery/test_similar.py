@@ -107,6 +107,16 @@ def test_a_faulty_term_is_underlined(project, runs, term, message):
         project.count(term.format(first(runs, "report", "refuses")))
 
 
+def test_a_rule_can_use_it(atlabel, project, runs):
+    term = f"similar:{next(iter(runs))}"
+    rule = f"{{name: near, reason: It is near., when: '{term}'}}"
+    Path("pack.yaml").write_text(f"name: pack\nrules: [{rule}]")
+
+    atlabel("filter", "pack.yaml")
+
+    assert set(found(project, "flag:near")) == set(found(project, term))
+
+
 def test_a_run_without_steps_or_without_company_finds_itself(project):
     [empty] = store(project, trajectory())
     assert found(project, f"similar:{empty}") == [empty]

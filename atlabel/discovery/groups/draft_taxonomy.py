@@ -30,13 +30,13 @@ def with_leaf(taxonomy: Taxonomy, group: FoundGroup, of: Explored, name: str) ->
     """
     dimension_name, _, name = (part.strip() for part in name.rpartition(":"))
     dimension_name = dimension_name or NEW_DIMENSION
-    dimension = find(taxonomy.dimensions, dimension_name)
+    new_id = _identifier(dimension_name)
+    dimension = find(taxonomy.dimensions, dimension_name) or find(taxonomy.dimensions, new_id)
     leaf = _leaf(group, of, name, dimension.leaves if dimension else [])
     scheme: dict[str, Any] = taxonomy.model_dump()
     if dimension is not None:
         scheme["dimensions"][taxonomy.dimensions.index(dimension)]["leaves"].append(leaf)
         return Taxonomy.model_validate(scheme)
-    new_id = _identifier(dimension_name)
     if new_id in ("", "verdict"):
         raise InvalidRequestError(f'A dimension cannot be called "{dimension_name}".', "leaves")
     scheme["dimensions"].append(Dimension(id=new_id, question="Which fits best?", leaves=[leaf]))
