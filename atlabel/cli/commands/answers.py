@@ -12,7 +12,7 @@ _SHOWN_BY_DEFAULT = 20
 @click.command("answers")
 @click.argument("name", required=False)
 @where_option
-@number_option("--limit", help="Show this many answers. [default: 20, or all with --json]")
+@number_option("--limit", help="Show at most this many. [default: 20 answers, or all with --json]")
 @json_option
 def command(name: str | None, where: str | None, limit: str | None, as_json: bool) -> None:
     """List the questions, or show the answers to the question NAME.
@@ -24,18 +24,20 @@ def command(name: str | None, where: str | None, limit: str | None, as_json: boo
     atlabel answers false_success --where answer.false_success:yes
     """
     if name is None:
-        _list_questions(where, as_json=as_json)
+        _list_questions(where, limit, as_json=as_json)
     else:
         _show_answers(name, where, limit, as_json=as_json)
 
 
-def _list_questions(where: str | None, *, as_json: bool) -> None:
+def _list_questions(where: str | None, limit: str | None, *, as_json: bool) -> None:
     from atlabel.judges.scripted.reader import NOTICE
     from atlabel.reports.answers import questions_tables
     from atlabel.services.questions.answers import list_questions
-    from atlabel.services.requests import SelectionRequest
+    from atlabel.services.requests import LimitRequest, SelectionRequest
 
-    summaries = list_questions(service_context(), build_request(SelectionRequest, where=where))
+    most = None if limit is None else LimitRequest(limit=limit).limit
+    request = build_request(SelectionRequest, where=where)
+    summaries = list_questions(service_context(), request)[:most]
     if as_json:
         print_json([summary.model_dump() for summary in summaries])
     else:
