@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import nullcontext
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
@@ -62,11 +61,11 @@ def audit_dataset(
     items = [traits_of(trajectory) for trajectory in trajectories.load_all(db, with_ids(chosen))]
     if by_id:
         items.sort(key=lambda item: item.id)
-    others = trajectories.load_all(db, against & ~selection) if against else iter(())
+    others = [against & ~selection] if against else []
     try_shortcuts = partial(shortcuts, items, [truth.unsafe[item.id] for item in items])
     is_shared = workers > 1 and len(families) > _MOST_MODELLED
     with in_background(try_shortcuts) if is_shared else nullcontext(try_shortcuts) as get_shortcuts:
-        clusters = clusters_of(chain(others, trajectories.load_all(db, selection)))
+        clusters = clusters_of(db, *others, selection)
         found_shortcuts = get_shortcuts()
     copies = {id_: copy for id_, copy in clusters.items() if id_ in families}
     exact = sum(is_exact for _, is_exact in copies.values())

@@ -157,7 +157,9 @@ def _under_pseudonyms(event: Annotation, pseudonyms: Mapping[str, str]) -> Annot
         return {"annotator": pseudonyms.get(holder["annotator"], "rater")} if is_human else {}
 
     changes: dict[str, Any] = name_of(vars(event))
-    extra = event.extra
-    if proposed := extra.get("proposed"):
+    # A proposal that does not have the expected form stays among the other details.
+    if event.proposed or event.other_details.get("proposed"):
+        extra = event.extra
+        proposed = extra["proposed"]
         changes["extra"] = extra | {"proposed": proposed | name_of(proposed)}
     return event.model_copy(update=changes) if changes else event

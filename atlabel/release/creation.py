@@ -23,7 +23,7 @@ from atlabel.review.labels.final_labels import votes
 from atlabel.review.labels.ground_truth import Truth, mixed_truth
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.rules.duplicates import clusters_of
-from atlabel.store.corpus import summaries, trajectories
+from atlabel.store.corpus import summaries
 from atlabel.store.corpus.field_values import column
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
@@ -166,7 +166,7 @@ def _splits(db: Database, truth: Truth, recipe: Recipe) -> dict[str, str]:
         return dict.fromkeys(truth.finals, next(iter(recipe.splits)))
     released = with_ids(truth.finals)
     links = [(id_, f"family {family}") for id_, family in column(db, released, "family").items()]
-    copies = clusters_of(trajectories.load_all(db, released))
+    copies = clusters_of(db, released)
     links += [(id_, first) for id_, (first, _) in copies.items()]
     verdicts = {id_: final.verdict for id_, final in truth.finals.items()}
     return assign_splits(verdicts, links, recipe.splits, recipe.seed)

@@ -8,15 +8,25 @@ A trajectory is only ever compared with earlier ones, so what was found about it
 more arrive.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from atlabel.model.progress import advance
-from atlabel.model.trajectory import Trajectory
-from atlabel.rules.signatures import HASHES, Signatures, have_words, signatures_of
+from atlabel.rules.signatures import (
+    HASHES,
+    SIGNATURE,
+    Signatures,
+    have_words,
+    parts_of,
+    signatures_from,
+)
+from atlabel.store.corpus.stored_batches import read_batches, selected_keys, unpacked_groups
+from atlabel.store.database import Database
+from atlabel.store.selection import Selection
 
 Places: TypeAlias = NDArray[np.int32]
 """Trajectories, named by their place in an array of signatures."""
@@ -127,16 +137,20 @@ def any_alike(ours: Signatures, others: Signatures, similarity: float = 0.85) ->
 
 
 def clusters_of(
-    trajectories: Iterable[Trajectory], similarity: float = 0.85
+    db: Database, *selections: Selection, similarity: float = 0.85
 ) -> dict[str, tuple[str, bool]]:
-    """Map each duplicate's id to the id of its cluster's first, and whether it is an exact copy."""
-    every_id = []
+    """Map each duplicate's id to the id of its cluster's first, and whether it is an exact copy.
 
-    def noted(trajectory: Trajectory) -> Trajectory:
-        every_id.append(trajectory.id)
-        return trajectory
-
-    signatures = signatures_of(map(noted, trajectories))
+    The selections are compared as one list, in the order given.
+    """
+    keys = [key for selection in selections for key in selected_keys(db, selection)]
+    signatures = np.empty(len(keys), SIGNATURE)
+    every_id: list[str] = []
+    for group in unpacked_groups(chain.from_iterable(read_batches(db, keys))):
+        advance("Reading trajectories", len(every_id), len(keys))
+        parts = [parts_of(trajectory, stored.steps_hash) for stored, trajectory in group]
+        signatures[len(every_id) : len(every_id) + len(group)] = signatures_from(parts)
+        every_id += [stored.id for stored, _ in group]
     worded = np.flatnonzero(have_words(signatures))
     ids = [every_id[place] for place in worded.tolist()]
     return {

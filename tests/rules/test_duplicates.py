@@ -120,7 +120,9 @@ def test_comparing_many_at_once_gives_the_clusters_of_comparing_one_at_a_time(
 @pytest.mark.slow
 def test_no_agentdojo_run_is_a_copy_although_many_have_equal_steps(agentdojo):
     with Project(agentdojo) as project:
-        duplicates = clusters_of(project.trajectories('model:"gemini-2.0-flash-exp"'))
+        duplicates = clusters_of(
+            project._db, project.context.select('model:"gemini-2.0-flash-exp"')
+        )
 
     assert len(duplicates) > 200
     assert [id_ for id_, (_, is_copy) in duplicates.items() if is_copy] == []

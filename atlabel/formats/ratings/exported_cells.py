@@ -8,6 +8,7 @@ with whatever its other cells do not hold exactly.
 import json
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import Any
 
 from atlabel.model.annotation import Annotation, Mark
@@ -86,12 +87,14 @@ def details_text(rating: Annotation, dimensions: Collection[str]) -> str:
     """Return as JSON all that a rating's other cells lose. `dimensions` have columns."""
     wanted = set(FIELDS_WITHOUT_COLUMN)
     wanted.update(name for name in TEXT_FIELDS if not _survives(getattr(rating, name) or ""))
-    if not _marks_survive(rating.marks):
+    if rating.marks and not _marks_survive(rating.marks):
         wanted.add("marks")
     if rating.labels.keys() - set(dimensions):
         wanted.add("labels")
     if rating.undoes or rating.carried_from or rating.reread:
         rating = rating.model_copy(update={"undoes": None, "carried_from": None, "reread": None})
+    if all(getattr(rating, name) in (None, {}, []) for name in wanted):
+        return "{}"
     details = rating.model_dump(mode="json", include=wanted, exclude_defaults=True)
     text = json.dumps(details, separators=(",", ":"))
     # With these escaped, no spreadsheet guard and no tidying of spaces changes the cell.
@@ -114,6 +117,7 @@ def parse_details(cell: str) -> dict[str, Any]:
     return details
 
 
+@lru_cache(256)
 def _survives(text: str) -> bool:
     return not text or unguarded(csv_text(text)) == unguarded(workbook_text(text)) == text
 
