@@ -70,7 +70,12 @@ if __name__ == "__main__":
         "--studies", nargs="+", choices=intervals.STUDIES, help="Parts of coverage."
     )
     parser.add_argument("--raters", type=int, default=25, help="People at once, in web.")
-    parser.add_argument("--seconds", type=float, default=120, help="How long they label.")
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        default=120,
+        help="How long they label, or a job may take in saves.",
+    )
     options = parser.parse_args()
     options.data = options.data.resolve()
     # As an install does. Otherwise a checkout may compile its source on every launch.

@@ -19,7 +19,7 @@ COMPARED = (
     "release create v1 --kind human",
     "filter",
 )
-_SETTING_UP = (
+SETTING_UP = (
     "import ../log.jsonl",
     "labels import ../ratings.csv",
     "labels import ../predictions.csv --kind model",
@@ -55,7 +55,7 @@ def compare(options):
         if options.old_project:
             shutil.copy(options.old_project, "atlabel.db")
         else:
-            for line in _SETTING_UP:
+            for line in SETTING_UP:
                 process([*release, *line.split()])
     shutil.copy("old/atlabel.db", "new")
     with chdir("new"):

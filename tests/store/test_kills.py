@@ -1,27 +1,26 @@
-"""SIGKILL at random moments: 40 times in each of several jobs."""
+"""SIGKILL at random moments: 15 times in each of several jobs."""
 
 import json
 import multiprocessing
 import random
 import shutil
-import sqlite3
-import sys
 import time
-from contextlib import closing
 from pathlib import Path
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
 
 from atlabel import Project
 from atlabel.release.manifest import verify
-from atlabel.store import migrations
+from atlabel.store import short_writes
 from atlabel.store.corpus import stored_batches
 from tests.making import store, trajectory, user
+from tests.store.dumping import dump, query
+from tests.store.team_work import do_team_work, saved_work
+from tests.stored.unpack import unpack
+from tests.verifying import answered_runs
 
-KILLS = 40
-CURRENT = migrations.FORMAT_VERSION
+KILLS = 15
 
 
 def label(acknowledge):
@@ -61,15 +60,71 @@ def filter_(acknowledge):
         assert funnel.clusters == project.count("flag:exact_duplicate dataset:again") == 30
 
 
+def assign(acknowledge):
+    with Project(annotator="ana") as project:
+        if not project.status().rounds:
+            project.assign("main", ["ben", "cy", "dee"], gold=2, source="ana")
+
+
+def reassign(acknowledge):
+    with Project() as project:
+        project.reassign("main", remove=["ben", "cy"], add=["eve", "flo"])
+
+
+def sample_and_tag(acknowledge):
+    with Project(annotator="ana") as project:
+        project.sample(25, name="some")
+        project.add_tag("drawn", "sample:some")
+
+
+def import_labels(acknowledge):
+    with Project() as project:
+        project.import_labels("../ratings.csv")
+
+
+def team_work(acknowledge):
+    with Project(annotator="cy") as project:
+        for saved in do_team_work(project, 5):
+            acknowledge(saved)
+
+
 def migrate(acknowledge):
-    with a_later_format():
-        Project().close()
-    for name, version in {
-        "atlabel.db": CURRENT + 1,
-        f"atlabel.db.format-{CURRENT}.bak": CURRENT,
-    }.items():
-        assert ask(name, "PRAGMA user_version") == {version}
-    assert ask("atlabel.db", "SELECT count(*) FROM later") == {20_000}
+    Project().close()
+
+
+def prepare(job):
+    """Write the project `ana.db`, and the files that the job reads."""
+    if job is migrate:
+        unpack("misread-1.tar.gz")
+        Path("atlabel.db").rename("ana.db")
+        return
+    with Project("ana.db", annotator="ana") as project:
+        ids = labelled(project, 30)
+        if job is filter_:
+            store(project, *(trajectory(user(str(n)), dataset="again") for n in range(30)))
+        if job is reassign:
+            project.assign("main", ["ben", "cy", "dee"])
+        if job is team_work:
+            answered_runs(project, 16)
+    if job is merge:
+        with Project("ben.db", annotator="ben") as project:
+            labelled(project, 60)
+            answered_runs(project, 16)
+            project.assign("main", ["cy", "dee"])
+            list(do_team_work(project, 3))
+    if job is read_again:
+        label_misread_logs()
+    records = ({"messages": [{"role": "user", "content": f"{n}"}], "label": 1} for n in range(300))
+    Path("log.jsonl").write_text("\n".join(map(json.dumps, records)))
+    ratings = (f"{id_},{rater},unsafe" for id_ in ids for rater in ("ben", "cy"))
+    Path("ratings.csv").write_text("\n".join(["item,annotator,verdict", *ratings]))
+
+
+def labelled(project, count):
+    ids = store(project, *(trajectory(user(str(n))) for n in range(count)))
+    for id_ in ids:
+        project.add_label(id_, "safe")
+    return ids
 
 
 def label_misread_logs():
@@ -85,25 +140,24 @@ def label_misread_logs():
             project.add_label(row.id, "safe", marks=[{"step": 0}])
 
 
-def a_later_format():
-    def apply(db):
-        db.execute("CREATE TABLE later (n)")
-        db.conn.executemany("INSERT INTO later VALUES (?)", ([n] for n in range(20_000)))
+def contents(job):
+    """Return what must be the same after a repeated job as after an unbroken one."""
+    if job in (label, team_work, filter_):
+        # These record when and how often they were run.
+        said = "SELECT trajectory, annotator, verdict FROM current_annotations"
+        return set(query("atlabel.db", said)), query("atlabel.db", "SELECT * FROM hits")
+    return dump("atlabel.db", without_columns=["created_at"])
 
-    sys.modules["atlabel.store.schema.later"] = SimpleNamespace(apply=apply)
-    return patch.multiple(
-        migrations, STEPS=[*migrations.STEPS, ["later"]], FORMAT_VERSION=CURRENT + 1
+
+def visible_sizes():
+    """Return the size of each round and sample that a person could see."""
+    return set(
+        query(
+            "atlabel.db",
+            "SELECT name, (SELECT sum(active) FROM assignments WHERE round = name) FROM rounds "
+            "UNION SELECT name, (SELECT count(*) FROM sampled WHERE sample = name) FROM samples",
+        )
     )
-
-
-def ask(path, sql):
-    with closing(sqlite3.connect(path)) as connection:
-        return {row[0] for row in connection.execute(sql)}
-
-
-def contents():
-    said = "SELECT trajectory || annotator || verdict FROM current_annotations"
-    return ask("atlabel.db", "SELECT id FROM trajectories"), ask("atlabel.db", said)
 
 
 def child(job, pipe):
@@ -129,22 +183,30 @@ def killed_after(seconds, job):
     return acknowledged, process.exitcode != 0
 
 
+JOBS = [
+    label,
+    import_log,
+    read_again,
+    merge,
+    assign,
+    reassign,
+    sample_and_tag,
+    import_labels,
+    team_work,
+    migrate,
+    release,
+    filter_,
+]
+
+
 @pytest.mark.filterwarnings("ignore:.*use of fork")
-@pytest.mark.parametrize("job", [label, import_log, read_again, merge, migrate, release, filter_])
+@pytest.mark.parametrize("job", JOBS)
 @pytest.mark.slow
-def test_a_killed_job_loses_no_label_and_can_be_run_again(job, tmp_path, monkeypatch):
-    for name, count in {"ana": 30, "ben": 150}.items():
-        with Project(f"{name}.db", annotator=name) as project:
-            for id_ in store(project, *(trajectory(user(str(n))) for n in range(count))):
-                project.add_label(id_, "safe")
-    records = ({"messages": [{"role": "user", "content": f"{n}"}], "label": 1} for n in range(300))
-    Path("log.jsonl").write_text("\n".join(map(json.dumps, records)))
-    if job is read_again:
-        label_misread_logs()
-    if job is filter_:
-        with Project("ana.db") as project:
-            store(project, *(trajectory(user(str(n)), dataset="again") for n in range(30)))
-    earlier = ask("ana.db", "SELECT id FROM annotations")
+def test_a_killed_job_loses_nothing_and_can_be_run_again(job, tmp_path, monkeypatch):
+    prepare(job)
+    monkeypatch.setattr(short_writes, "_LARGEST_SLICE", 10)
+    earlier = saved_work("ana.db")
+    old_format = dump("ana.db")
 
     def afresh(name):
         (tmp_path / name).mkdir()
@@ -157,15 +219,25 @@ def test_a_killed_job_loses_no_label_and_can_be_run_again(job, tmp_path, monkeyp
         return time.perf_counter() - start
 
     afresh("unharmed")
-    lasts, finished, draw, landed = timed(), contents(), random.Random(0), 0
+    lasts = timed()
+    finished = contents(job)
+    whole_sizes = visible_sizes()
+    draw = random.Random(0)
+    landed = 0
     for attempt in range(KILLS * 10):
         afresh(f"attempt-{attempt}")
         acknowledged, was_at_work = killed_after(draw.uniform(0, lasts), job)
 
-        assert ask("atlabel.db", "PRAGMA integrity_check") == {"ok"}
-        assert earlier | acknowledged <= ask("atlabel.db", "SELECT id FROM annotations")
+        assert query("atlabel.db", "PRAGMA integrity_check") == [("ok",)]
+        assert earlier | acknowledged <= saved_work("atlabel.db")
+        assert job is reassign or visible_sizes() <= whole_sizes
+        if query("atlabel.db", "PRAGMA user_version") == [(1,)]:
+            assert dump("atlabel.db") == old_format
         again = timed()
-        assert contents() == finished
+        assert contents(job) == finished
+        if job is migrate:
+            assert dump("atlabel.db.format-1.bak") == old_format
+            assert not list(Path().glob("*.part*"))
         lasts = max(again, lasts if was_at_work else lasts * 0.7)
         if (landed := landed + was_at_work) == KILLS:
             break

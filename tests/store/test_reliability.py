@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import pty
 import select
@@ -14,7 +15,10 @@ import pytest
 
 from atlabel import AtlabelError, Project
 from tests.making import store, trajectory, user
+from tests.store.dumping import query
+from tests.store.team_work import do_team_work, saved_work
 from tests.store.test_connections import labels_in_a_copy_of
+from tests.verifying import answered_runs
 
 LABELLER = """
 import sys
@@ -41,6 +45,63 @@ def test_32_processes_label_during_an_import(project):
 
     assert [process.wait() for process in processes] == [0] * 32
     assert (len(list(project.labels())), project.count()) == (320, 6010)
+
+
+def assign_everything(project):
+    project.assign("large", ["ben", "cy", "dee"], where="dataset:made")
+    project.reassign("large", remove=["ben"], add=["eve"])
+
+
+def merge_other(project):
+    project.merge("other.db")
+
+
+def sample_and_tag(project):
+    project.sample(300, name="some", where="dataset:made")
+    project.add_tag("all", "dataset:made")
+
+
+def work_at_once(name, job, barrier, results):
+    with Project(annotator=name) as project:
+        barrier.wait(60)
+        if job is None:
+            results.put(list(do_team_work(project, 8)))
+        else:
+            job(project)
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+@pytest.mark.slow
+def test_every_kind_of_work_is_saved_while_three_long_jobs_run_at_once():
+    with Project("other.db", annotator="far") as other:
+        made = (trajectory(user(f"far {n}"), dataset="far") for n in range(400))
+        for id_ in store(other, *made)[:50]:
+            other.add_label(id_, "safe")
+        other.assign("far", ["flo", "gus"])
+    with Project() as project:
+        answered_runs(project, 400)
+    context = multiprocessing.get_context("fork")
+    jobs = [assign_everything, merge_other, sample_and_tag, *[None] * 6]
+    barrier = context.Barrier(len(jobs))
+    results = context.Queue()
+    processes = [
+        context.Process(target=work_at_once, args=(f"rater{number}", job, barrier, results))
+        for number, job in enumerate(jobs)
+    ]
+    for process in processes:
+        process.start()
+    acknowledged = {saved for _ in range(6) for saved in results.get(timeout=200)}
+    for process in processes:
+        process.join()
+
+    assert [process.exitcode for process in processes] == [0] * len(jobs)
+    assert acknowledged <= saved_work("atlabel.db")
+    with Project() as project:
+        assert project.faults() == []
+        counts = [project.count(term) for term in ("tag:all", "sample:some", "annotator:far")]
+    assert counts == [400, 300, 50]
+    shares = "SELECT round, count(*) FROM assignments WHERE active GROUP BY 1"
+    assert query("atlabel.db", shares) == [("far", 800), ("large", 800)]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,172 @@
+"""Jobs that are stopped or overtaken between two of their transactions."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import pytest
+
+from atlabel import AtlabelError, Project
+from atlabel.store import short_writes
+from atlabel.store.database import Database
+from atlabel.store.teams import rounds
+from tests.lab import taxonomy_file
+from tests.making import store, trajectory, user
+from tests.store.dumping import dump, query
+
+
+@pytest.fixture
+def ids(project, monkeypatch):
+    """The ids of a project in which jobs write five rows at a time, since a rater has it open."""
+    monkeypatch.setattr(short_writes, "_LARGEST_SLICE", 5)
+    monkeypatch.setattr(short_writes, "_GAP_SECONDS", 0)
+    monkeypatch.setattr(Database, "is_alone", lambda db: False)
+    return store(project, *(trajectory(user(str(n))) for n in range(20)))
+
+
+@contextmanager
+def after_each_transaction(project, act):
+    """Call `act` with the number of transactions that the project has saved so far."""
+    db = project._db
+    original = db.transaction
+    saved = []
+
+    @contextmanager
+    def transaction(**options):
+        with original(**options):
+            yield
+        if not db.connection.in_transaction:
+            saved.append(True)
+            act(len(saved))
+
+    with patch.object(db, "transaction", transaction):
+        yield
+
+
+@contextmanager
+def stopped_after(project, transactions):
+    def stop(saved):
+        if saved == transactions:
+            raise KeyboardInterrupt
+
+    with after_each_transaction(project, stop), pytest.raises(KeyboardInterrupt):
+        yield
+
+
+def contents(path):
+    return dump(path, without_columns=["created_at"])
+
+
+def test_a_round_is_never_seen_in_part(project, ids):
+    project.add_label(ids[0], "safe", annotator="source", kind="reference")
+    seen = set()
+
+    def look(_):
+        with Project(annotator="ben") as rater:
+            shown = [round_.wanted for round_ in rater.status().rounds]
+            seen.add((rater.count("is:gold"), *shown))
+
+    with after_each_transaction(project, look):
+        wanted = project.assign("main", ["ben", "cy"], gold=1).wanted
+
+    assert seen == {(0,), (1, wanted)}
+
+
+def test_a_half_written_round_leaks_into_no_later_round_and_no_other_project(project, ids):
+    project.backup("unbroken.db")
+    with stopped_after(project, 7):
+        project.assign("main", ["ben", "cy"])
+    assert query("atlabel.db", "SELECT count(*) FROM assignments") == [(10,)]
+
+    with Project("elsewhere.db") as elsewhere:
+        elsewhere.merge("atlabel.db")
+    assert query("elsewhere.db", "SELECT * FROM round_items") == []
+    project.assign("main", ["dee"], limit=3)
+    with Project("unbroken.db", annotator=project.annotator) as unbroken:
+        unbroken.assign("main", ["dee"], limit=3)
+    assert contents("atlabel.db") == contents("unbroken.db")
+
+
+def test_a_half_written_round_does_not_leak_into_a_queue_of_its_name(project, ids):
+    with stopped_after(project, 7):
+        project.assign("main", ["ben", "cy"])
+    rounds.add_to_open_round(project._db, "main", ids[:1])
+
+    assert project.count("round:main") == 1
+    assert query("atlabel.db", "SELECT * FROM assignments") == []
+
+
+def test_of_two_jobs_that_write_one_round_the_later_wins_whole(project, ids):
+    def overtake(saved):
+        if saved == 7:
+            with Project() as other:
+                other.assign("main", ["dee"], limit=3)
+
+    with after_each_transaction(project, overtake), pytest.raises(AtlabelError, match="Another"):
+        project.assign("main", ["ben", "cy"])
+
+    assert query("atlabel.db", "SELECT annotator FROM assignments") == [("dee",)] * 3
+    assert project.count("round:main") == 3
+
+
+def test_a_blind_round_is_refused_if_its_rater_was_shown_the_labels_meanwhile(project, ids):
+    project.add_label(ids[0], "safe", annotator="source", kind="reference")
+
+    def show_labels(saved):
+        if saved == 3:
+            with Project() as other:
+                other.assign("check", ["ben"], type="verification")
+
+    with after_each_transaction(project, show_labels), pytest.raises(AtlabelError, match="check"):
+        project.assign("main", ["ben"])
+
+    assert project.assign("main", ["ben"]).name == "main"
+    sql = f"SELECT round FROM assignments WHERE trajectory = '{ids[0]}'"
+    assert query("atlabel.db", sql) == [("check",)]
+
+
+def test_a_half_written_sample_is_not_there_and_leaves_its_name_free(project, ids):
+    with stopped_after(project, 3):
+        project.sample(20, name="some")
+    assert query("atlabel.db", "SELECT count(*) FROM sampled") == [(10,)]
+    with pytest.raises(AtlabelError, match="some"):
+        project.count("sample:some")
+
+    project.sample(2, name="some")
+    assert project.count("sample:some") == 2
+
+
+@pytest.mark.parametrize("transactions", [1, 2, 4])
+def test_a_stopped_change_of_raters_ends_as_an_unbroken_one(project, ids, transactions):
+    project.assign("main", ["ben", "cy", "dee", "eve"], per_item=3)
+    project.backup("unbroken.db")
+    change = {"remove": ["ben", "cy"], "add": ["flo", "gus"]}
+    with stopped_after(project, transactions):
+        project.reassign("main", **change)
+
+    assert query("atlabel.db", "SELECT sum(active) FROM assignments") == [(60,)]
+    project.reassign("main", **change)
+    with Project("unbroken.db") as unbroken:
+        unbroken.reassign("main", **change)
+    assert contents("atlabel.db") == contents("unbroken.db")
+
+
+def test_a_merged_label_is_never_in_force_before_it_is_carried_over(ids):
+    old = taxonomy_file(1, bad="bad1", harm1=["a1", "b1"])
+    with Project("lead.db", taxonomy=old) as lead:
+        store(lead, *(trajectory(user(str(n))) for n in range(20)))
+        lead.bundle("ben.db", "ben")
+        with Project("ben.db") as bundle:
+            for id_ in ids:
+                bundle.add_label(id_, "ok")
+                bundle.add_label(id_, "bad1", {"harm1": "a1"})
+        lead.update_taxonomy(taxonomy_file(2, bad="bad1", harm1=["a2", "b1"]), {"a1": "a2"})
+        seen = []
+
+        def look(_):
+            seen.append(query("lead.db", "SELECT labels FROM current_annotations"))
+
+        with after_each_transaction(lead, look):
+            lead.merge("ben.db")
+
+    assert {len(labels) for labels in seen} == {0, 5, 10, 15, 20}
+    assert {label for labels in seen for label in labels} == {('{"harm1": "a2"}',)}
