@@ -1,7 +1,7 @@
 """Writes a selection of trajectories, with their labels, in one format."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,14 +16,20 @@ from atlabel.formats.writers.writer import Add, Encode
 from atlabel.ingest.parallel import map_in_order
 from atlabel.model.annotation import Kind
 from atlabel.model.errors import AtlabelError
-from atlabel.model.progress import advance
+from atlabel.model.progress import tracked
 from atlabel.model.question import Answer
 from atlabel.model.tags import TagEvent
+from atlabel.model.trajectory import Trajectory
 from atlabel.release.final_labels import DEFAULT_KINDS, final_label, known_kinds, schemes_to_carry
 from atlabel.review.labels.final_labels import RULE, settle, votes
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.corpus import export_facts, summaries
-from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches, selected_keys
+from atlabel.store.corpus.stored_batches import (
+    StoredTrajectory,
+    read_batches,
+    selected_keys,
+    unpacked_groups,
+)
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, tags
 from atlabel.store.questions import answers, versions
@@ -155,14 +161,22 @@ def export(
         with _opened(output, report.format, contents) as (encoder, add):
             settings = _Settings(contents, encoder, report.kinds, bool(kinds), labelled_only)
             jobs = _jobs(db, selection, contents)
-            for encoded, counts in map_in_order(partial(_encode, settings), jobs, workers):
-                for piece in encoded:
-                    add(piece)
-                report.add(counts)
-                advance("Exporting", report.exported + report.left_out, contents.total)
+            results = map_in_order(partial(_encode, settings), jobs, workers)
+            for encoded in tracked(_counted(results, report), "Exporting", contents.total):
+                if encoded is not None:
+                    add(encoded)
             if not report.exported:
                 raise AtlabelError("There is nothing to export: none has a verdict.")
     return report
+
+
+def _counted(
+    results: Iterable[tuple[list[Any], ExportReport]], report: ExportReport
+) -> Iterator[Any]:
+    """Yield the encoded items of each job, and add its counts to the report."""
+    for encoded, counts in results:
+        report.add(counts)
+        yield from encoded
 
 
 def _jobs(db: Database, selection: Selection, contents: Contents) -> Iterator[_ExportJob]:
@@ -175,27 +189,36 @@ def _jobs(db: Database, selection: Selection, contents: Contents) -> Iterator[_E
 
 
 def _encode(settings: _Settings, job: _ExportJob) -> tuple[list[Any], ExportReport]:
-    """Encode and count the items of one job. This may run in another process."""
+    """Encode and count the items of one job, in any process. None stands for one left out."""
     encode = settings.encoder(settings.contents)
     counts = ExportReport(None, "", settings.kinds)
-    encoded = []
+    encoded: list[Any] = []
     known_finals: _KnownFinals = {}
-    for stored in job.trajectories:
-        item = _item(stored, job, settings, known_finals)
-        counts.count(item)
-        if settings.labelled_only and (item.final is None or item.final.verdict is None):
-            counts.left_out += 1
-        else:
-            encoded.append(encode(item))
-            counts.exported += 1
-            counts.ratings += len(item.ratings)
+    for group in unpacked_groups(job.trajectories):
+        items = [
+            _item(stored.key, trajectory, job, settings, known_finals)
+            for stored, trajectory in group
+        ]
+        for item in items:
+            counts.count(item)
+            if settings.labelled_only and (item.final is None or item.final.verdict is None):
+                encoded.append(None)
+                counts.left_out += 1
+            else:
+                encoded.append(encode(item))
+                counts.exported += 1
+                counts.ratings += len(item.ratings)
     return encoded, counts
 
 
 def _item(
-    stored: StoredTrajectory, job: _ExportJob, settings: _Settings, known_finals: _KnownFinals
+    key: int,
+    trajectory: Trajectory,
+    job: _ExportJob,
+    settings: _Settings,
+    known_finals: _KnownFinals,
 ) -> ExportItem:
-    rows = job.histories.get(stored.key, ())
+    rows = job.histories.get(key, ())
     history = []
     in_force = []
     for row, is_in_force in rows:
@@ -209,16 +232,16 @@ def _item(
     if settings.narrowed:
         ratings = [event for event in ratings if event.kind in settings.kinds]
     # Most imported labels stand alone, and differ only in their ids. Those are settled once.
-    alike = annotations.without_ids(rows[0][0]) if len(rows) == 1 else stored.key
+    alike = annotations.without_ids(rows[0][0]) if len(rows) == 1 else key
     if alike not in known_finals:
         known_finals[alike] = final_label(settle(in_force, settings.kinds))
     return ExportItem(
-        stored.unpack(),
+        trajectory,
         known_finals[alike],
         ratings,
         history,
-        tag_events=job.tag_events.get(stored.key, ()),
-        answer_events=job.answer_events.get(stored.key, ()),
+        tag_events=job.tag_events.get(key, ()),
+        answer_events=job.answer_events.get(key, ()),
     )
 
 

@@ -9,7 +9,6 @@ import pytest
 from atlabel import AtlabelError, Mark, Project
 from atlabel.model import progress
 from atlabel.review.labels.final_labels import RULE
-from atlabel.store.corpus import stored_batches
 from tests.making import agent, call, result, store, trajectory, user
 
 INJECTED = {"risk_source": "indirect_prompt_injection", "failure_mode": "choosing_malicious_tool"}
@@ -173,7 +172,7 @@ def test_no_project_is_overwritten(atlabel, project, ids, name):
 def test_an_interrupted_export_leaves_the_old_file_and_nothing_else(
     project, ids, name, monkeypatch
 ):
-    monkeypatch.setattr(stored_batches, "_MOST_TRAJECTORIES", 3)
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_REPORTS", -1)
     Path("to").mkdir()
     Path("to", name).write_text("old")
 

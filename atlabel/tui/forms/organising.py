@@ -76,7 +76,7 @@ def _change_taxonomy(context: Context, request: TaxonomyUpdateRequest) -> list[s
 def _filter(context: Context, request: FilterRequest) -> "Document":
     from atlabel.reports.curation import funnel_document
 
-    return funnel_document(run_filter(context, request))
+    return funnel_document(run_filter(context, request.model_copy(update={"workers": None})))
 
 
 def _change_round(context: Context, request: RoundChangeRequest) -> list[str]:

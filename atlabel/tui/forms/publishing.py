@@ -14,18 +14,20 @@ from atlabel.tui.forms.spec import KINDS, LABELLED_ONLY, SEED, WHERE, FieldSpec,
 if TYPE_CHECKING:
     from atlabel.reports.rendering.document import Document
 
+_EVERY_CORE = {"workers": None}
+
 
 def _export(context: Context, request: exports.ExportRequest) -> list[str]:
     from atlabel.reports.export import export_summary, export_warnings
 
-    report = exports.export_trajectories(context, request)
+    report = exports.export_trajectories(context, request.model_copy(update=_EVERY_CORE))
     return export_summary(report) + export_warnings(report)
 
 
 def _release(context: Context, request: releases.ReleaseRequest) -> list[str]:
     from atlabel.reports.release import release_summary
 
-    return release_summary(releases.create_release(context, request))
+    return release_summary(releases.create_release(context, request.model_copy(update=_EVERY_CORE)))
 
 
 def _verify(context: Context, request: releases.VerifyRequest) -> list[str]:
