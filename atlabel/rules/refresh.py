@@ -26,8 +26,7 @@ def refresh_hits(db: Database, taxonomy: Taxonomy) -> list[str]:
         if rule.check not in COMPARING_CHECKS and stored_form(rule) in stored
     ]
     run_rules(db, with_keys(keys), runnable, taxonomy)
-    with db.transaction():
-        outdated_hits.drop_former_duplicates(db)
-        outdated_hits.clear(db, with_keys(keys))
+    outdated_hits.drop_former_duplicates(db)
+    outdated_hits.clear(db, keys)
     names = {rule.name for rule in runnable}
     return sorted({rule.pack for rule in stored if rule.name not in names})

@@ -17,6 +17,7 @@ from typing import TypeVar
 from atlabel.model.batches import batched
 from atlabel.store.connections import CACHE_KIBIBYTES, LARGE_CACHE_KIBIBYTES
 from atlabel.store.database import Database
+from atlabel.store.selection import Selection
 
 T = TypeVar("T")
 
@@ -46,6 +47,13 @@ def write_in_slices(
         for batch in batched(items, _LARGEST_SLICE):
             writes.write(batch, lambda some: counts.append(store(some) or 0))
     return sum(counts)
+
+
+def delete_some(db: Database, table: str, key: str, count: int, among: Selection) -> int:
+    """Delete up to `count` rows, as one slice of a large deletion. `key` identifies a row."""
+    chosen = f"SELECT {key} FROM {table} WHERE {among.sql} LIMIT ?"
+    sql = f"DELETE FROM {table} WHERE ({key}) IN ({chosen})"
+    return db.execute(sql, (*among.parameters, count)).rowcount
 
 
 class ShortWrites:

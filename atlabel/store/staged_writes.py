@@ -15,7 +15,8 @@ from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import tracked
 from atlabel.store import settings
 from atlabel.store.database import Database
-from atlabel.store.short_writes import write_in_slices
+from atlabel.store.selection import Selection
+from atlabel.store.short_writes import delete_some, write_in_slices
 
 T = TypeVar("T")
 
@@ -27,13 +28,15 @@ class StagedKind(NamedTuple):
     """What it is called, which is also the column that names it in the tables of its parts."""
     table: str
     parts: Mapping[str, str]
-    """For each table of its parts, the other columns of the primary key."""
+    """For each table of its parts, the columns of the primary key."""
 
 
 ROUND = StagedKind(
-    "round", "rounds", {"assignments": "trajectory, annotator", "round_items": "trajectory"}
+    "round",
+    "rounds",
+    {"assignments": "round, trajectory, annotator", "round_items": "round, trajectory"},
 )
-SAMPLE = StagedKind("sample", "samples", {"sampled": "key"})
+SAMPLE = StagedKind("sample", "samples", {"sampled": "sample, key"})
 
 
 class StagedWrite:
@@ -77,15 +80,9 @@ class StagedWrite:
             settings.drop(self._db, self._setting)
             yield
 
-    def _delete(self, table: str, leftovers: Sequence[int]) -> None:
-        """Delete as many rows as there are numbers in `leftovers`."""
-        key = self._kind.parts[table]
-        named = f"{self._kind.noun} = ?1"
-        self._db.execute(
-            f"DELETE FROM {table} WHERE {named} "
-            f"AND ({key}) IN (SELECT {key} FROM {table} WHERE {named} LIMIT ?2)",
-            (self._name, len(leftovers)),
-        )
+    def _delete(self, table: str, leftovers: Sequence[int]) -> int:
+        named = Selection(f"{self._kind.noun} = ?", (self._name,))
+        return delete_some(self._db, table, self._kind.parts[table], len(leftovers), named)
 
     def _confirm(self) -> None:
         if settings.get(self._db, self._setting) != self._token:

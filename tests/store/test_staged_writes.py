@@ -170,3 +170,18 @@ def test_a_merged_label_is_never_in_force_before_it_is_carried_over(ids):
 
     assert {len(labels) for labels in seen} == {0, 5, 10, 15, 20}
     assert {label for labels in seen for label in labels} == {('{"harm1": "a2"}',)}
+
+
+def test_filter_finds_every_hit_again_after_a_stopped_clearing(project, ids):
+    project.filter()
+    hits = query("atlabel.db", "SELECT * FROM hits")
+    for transactions in range(1, 100):
+        with stopped_after(project, transactions):
+            project.restore("dataset:made tool:*", clear=True)
+        is_half_cleared = query("atlabel.db", "SELECT * FROM hits") != hits
+        project.filter()
+        if is_half_cleared:
+            break
+
+    assert is_half_cleared
+    assert query("atlabel.db", "SELECT * FROM hits") == hits

@@ -92,20 +92,17 @@ def design_sample(
     return design, order
 
 
-def store_sample(
-    db: Database,
+def name_sample(
     asked: AskedQuestion,
     annotator: str,
     design: SampleDesign,
     order: list[list[str]],
 ) -> Verification:
-    """Store a design as the question's latest sample, which has no items yet if it is new."""
+    """Return the sample that a design makes, whose id is a hash of all that was drawn."""
     question = asked.question
     # The same draw in two copies of a project is one sample when they are merged.
     id_ = content_id([question.name, question.version, asked.model, design.model_dump(), order])
-    sample = Verification(id_, question.name, question.version, asked.model, annotator)
-    verifications.add(db, sample, design, order)
-    return sample
+    return Verification(id_, question.name, question.version, asked.model, annotator)
 
 
 def weights_of(design: SampleDesign) -> list[float]:

@@ -81,13 +81,14 @@ def update_sample(context: Context, request: VerifyRequest) -> None:
         return
     selection = context.select_for_rates(wanted["where"])
     design, order = drawing.design_sample(db, asked, selection, **wanted)
+    drawn = drawing.name_sample(asked, context.annotator, design, order)
     with db.transaction():
         if sample and (earlier := verifications.items(db, sample)):
             size = size or max(len(earlier), len(design.strata))
             raters = raters or drawing.raters_of(earlier)
-        sample = drawing.store_sample(db, asked, context.annotator, design, order)
-        drawing.deal(db, sample, design, size, raters, context.annotator)
-    logger.info("Drew the sample %s for %s.", sample.id, sample.question)
+        verifications.add(db, drawn, design, order)
+        drawing.deal(db, drawn, design, size, raters, context.annotator)
+    logger.info("Drew the sample %s for %s.", drawn.id, drawn.question)
 
 
 @open_to("lead")

@@ -1,8 +1,11 @@
 """Keeps track of the rule hits that were found in a reading which has since been replaced."""
 
+from collections.abc import Iterable
+
 from atlabel.model.views.step_alignment import StepAlignment
 from atlabel.store.database import Database
 from atlabel.store.selection import Selection
+from atlabel.store.short_writes import write_in_slices
 
 OUTDATED = Selection("t.key IN (SELECT key FROM outdated_hits)")
 """Selects the trajectories on which the rules have to be run again."""
@@ -30,11 +33,12 @@ def mark(db: Database, trajectory_id: str, alignment: StepAlignment | None) -> N
 def drop_former_duplicates(db: Database) -> None:
     """Delete the hits that call a trajectory an exact duplicate if no other has its steps now."""
     alone = "SELECT min(key) FROM trajectories GROUP BY steps_hash HAVING count(*) = 1"
-    sql = f"DELETE FROM hits WHERE rule IN ({_EXACT_DUPLICATES}) AND key IN ({alone})"
-    db.execute(sql)
+    sql = f"SELECT rule, key FROM hits WHERE rule IN ({_EXACT_DUPLICATES}) AND +key IN ({alone})"
+    delete = "DELETE FROM hits WHERE rule = ? AND key = ?"
+    write_in_slices(db, list(db.rows(sql)), lambda some: db.execute_many(delete, some).rowcount)
 
 
-def clear(db: Database, selection: Selection) -> None:
-    """Note that the rules have been run again on the selected trajectories."""
-    sql = f"SELECT t.key FROM trajectories t WHERE {selection.sql}"
-    db.execute(f"DELETE FROM outdated_hits WHERE key IN ({sql})", selection.parameters)
+def clear(db: Database, keys: Iterable[int]) -> None:
+    """Note that the rules have been run again on the trajectories with these keys."""
+    sql = "DELETE FROM outdated_hits WHERE key = ?"
+    write_in_slices(db, zip(keys), lambda some: db.execute_many(sql, some).rowcount)

@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from atlabel.model.progress import tracked
 from atlabel.store.database import Database
-from atlabel.store.selection import Selection
+from atlabel.store.selection import EVERYTHING, Selection
+from atlabel.store.short_writes import delete_some, write_in_slices
 
 Row = tuple[int, int, int, int | None, int | None, str]
 """A stored hit: rule id, trajectory key, hit number from 0, step, earlier step and evidence."""
@@ -15,6 +18,13 @@ _OF_RULES_AND_KEYS = (
     "rule IN (SELECT value FROM json_each(?)) AND key BETWEEN ? AND ? "
     "AND +key IN (SELECT value FROM json_each(?))"
 )
+_LARGE_TABLES = {
+    "examined": "name, block",
+    "hits": "rule, key, number",
+    "clusters": "key",
+    "signatures": "block",
+}
+"""The tables that grow with the project, each with the columns of its primary key."""
 
 
 class StoredRule(NamedTuple):
@@ -100,14 +110,15 @@ def for_trajectory(db: Database, trajectory_id: str) -> list[Hit]:
 
 def clear(db: Database) -> None:
     """Delete all rules, hits, clusters and restorations, and the record of what was examined."""
+
+    def delete(table: str, numbers: Sequence[int]) -> int:
+        # If this is stopped, the next `filter` must not rely on what is left.
+        db.execute("DELETE FROM examinations")
+        return delete_some(db, table, _LARGE_TABLES[table], len(numbers), EVERYTHING)
+
+    for table in _LARGE_TABLES:
+        count = db.value(f"SELECT count(*) FROM {table}")
+        write_in_slices(db, tracked(range(count), "Clearing", count), partial(delete, table))
     with db.transaction():
-        for table in (
-            "hits",
-            "rules",
-            "clusters",
-            "restored",
-            "examinations",
-            "examined",
-            "signatures",
-        ):
+        for table in (*_LARGE_TABLES, "rules", "restored", "examinations"):
             db.execute(f"DELETE FROM {table}")
