@@ -73,9 +73,13 @@ def one_of(column: str, values: Sequence[object]) -> Selection:
 
 def with_ids(ids: Iterable[str]) -> Selection:
     """Select the trajectories that have these ids."""
+    return from_ids("SELECT value FROM json_each(?)", (json.dumps(list(ids)),))
+
+
+def from_ids(sql: str, parameters: tuple[object, ...] = ()) -> Selection:
+    """Select the trajectories whose ids a query gives."""
     # Given lists of both `t.id` and `t.key`, SQLite would look up every pair of the two.
-    sql = "SELECT key FROM trajectories WHERE id IN (SELECT value FROM json_each(?))"
-    return from_index(sql, (json.dumps(list(ids)),))
+    return from_index(f"SELECT key FROM trajectories WHERE id IN ({sql})", parameters)
 
 
 def with_keys(keys: Iterable[int]) -> Selection:

@@ -79,3 +79,12 @@ SEQUENCES = st.builds("STEP({})".format, STAGES) | st.builds("({} THEN {})".form
 @given(query=st.recursive(STAGES | SEQUENCES, combinations, max_leaves=3))
 def test_any_combination_of_terms_selects_the_same_trajectories(corpus, query):
     assert_both_agree(corpus, query)
+
+
+@pytest.mark.parametrize("about_ids", ["is:labelled", "is:gold", "is:reread", "note:x", "round:*"])
+def test_two_lists_of_trajectories_are_not_looked_up_pair_by_pair(project, about_ids):
+    selection = project.context.select(f"{about_ids} is:duplicate")
+    sql = f"EXPLAIN QUERY PLAN SELECT t.key FROM trajectories t WHERE {selection.sql}"
+    plan = [row[3] for row in project._db.rows(sql, selection.parameters)]
+
+    assert not [step for step in plan if "id=? AND rowid=?" in step]

@@ -14,15 +14,15 @@ from atlabel.store.database import Database
 from atlabel.store.labels import disputes, tags
 from atlabel.store.search import facets
 from atlabel.store.search.trajectory_terms import by_name
-from atlabel.store.selection import EVERYTHING, Selection, from_index, one_of
+from atlabel.store.selection import EVERYTHING, Selection, from_ids, from_index, one_of
 
 # A round that is still being written has items already.
 _ITEMS_OF_ROUNDS = "round_items WHERE round IN (SELECT name FROM rounds)"
 _AUTHOR_COLUMNS = {"annotator": "a.annotator", "kind": "a.kind", "check": "a.check_name"}
 _DETAIL_COLUMNS = {"status": "a.status", "confidence": "json_extract(a.details, '$.confidence')"}
-_LABELLED = Selection(
-    f"t.id IN (SELECT a.trajectory FROM {disputes.BY_PEOPLE} "
-    "WHERE a.status = 'labelled' AND a.purpose != 'practice')"
+_LABELLED = from_ids(
+    f"SELECT a.trajectory FROM {disputes.BY_PEOPLE} "
+    "WHERE a.status = 'labelled' AND a.purpose != 'practice'"
 )
 _EXCLUDED = exclusions.EXCLUDED | disputes.EXCLUDED_BY_DECISION
 _STATES = {
@@ -35,12 +35,12 @@ _STATES = {
     "kept": ~_EXCLUDED,
     "restored": exclusions.RESTORED,
     "duplicate": Selection("t.key IN (SELECT key FROM clusters)"),
-    "gold": Selection(f"t.id IN (SELECT trajectory FROM {_ITEMS_OF_ROUNDS} AND gold)"),
-    "superseded": Selection(
-        "t.id IN (SELECT previous FROM trajectories WHERE previous NOT NULL "
-        "UNION ALL SELECT trajectory FROM replaced_parts)"
+    "gold": from_ids(f"SELECT trajectory FROM {_ITEMS_OF_ROUNDS} AND gold"),
+    "superseded": from_ids(
+        "SELECT previous FROM trajectories WHERE previous NOT NULL "
+        "UNION ALL SELECT trajectory FROM replaced_parts"
     ),
-    "reread": Selection("t.id IN (SELECT trajectory FROM earlier_readings)"),
+    "reread": from_ids("SELECT trajectory FROM earlier_readings"),
 }
 # These states belong to single labels, so the terms that narrow labels apply to them.
 _LABEL_STATES = {
@@ -59,8 +59,10 @@ _MEMBERSHIPS = {
     "round": (
         "SELECT name, name FROM rounds "
         "UNION SELECT round, round FROM label_patterns WHERE kind = 'human'",
-        f"t.id IN (SELECT trajectory FROM {_ITEMS_OF_ROUNDS} AND round IN {{0}} UNION ALL "
-        "SELECT trajectory FROM slots WHERE kind = 'human' AND round IN {0})",
+        from_ids(
+            f"SELECT trajectory FROM {_ITEMS_OF_ROUNDS} AND round IN {{0}} UNION ALL "
+            "SELECT trajectory FROM slots WHERE kind = 'human' AND round IN {0}"
+        ).sql,
     ),
     "sample": (
         "SELECT name, name FROM samples",
@@ -121,8 +123,8 @@ def selection(db: Database, term: Term, narrowing: tuple[Term, ...], annotator: 
             )
             sql = f"SELECT DISTINCT key FROM ordered_slots WHERE pattern IN ({patterns})"
             return from_index(sql, wanted.parameters)
-        sql = f"t.id IN (SELECT a.trajectory FROM current_annotations a WHERE {wanted.sql})"
-        return Selection(sql, wanted.parameters)
+        sql = f"SELECT a.trajectory FROM current_annotations a WHERE {wanted.sql}"
+        return from_ids(sql, wanted.parameters)
     field, values = _label_values(db, term)
     joined = "JOIN annotations a USING (seq) " if narrowing else ""
     wanted = Selection("i.field = ?", (field,)) & one_of("i.value", values) & by_author
