@@ -8,6 +8,7 @@ and a commit writes several pages for each row. While nobody else has the projec
 therefore join its slices into long transactions, in which many rows share each page.
 """
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,13 +24,15 @@ T = TypeVar("T")
 
 _GAP_SECONDS = 0.006
 _SECONDS_BETWEEN_GAPS = 0.005
-_SHORT_SECONDS = 0.015
+_SHORT_SECONDS = 0.012
 """The time for the statements of a short transaction. Its commit takes about as long again."""
 _LONG_SECONDS = 10
 _SHARE_OF_JOB = 0.25
 """A long transaction lasts at most this share of the job's time so far, so a kill loses little."""
 _FIRST_SLICE = 50
 _LARGEST_SLICE = 1500
+_MOST_GROWTH = 1.25
+"""Slices grow slowly, so that one lucky transaction does not make the next one too long."""
 _WATCH_SECONDS = 0.02
 
 
@@ -152,7 +155,8 @@ class ShortWrites:
         fitting = int(len(items) * _SHORT_SECONDS / seconds)
         # The last few items of a batch say little about how many would have fitted.
         if len(items) == self._short_slice or seconds > _SHORT_SECONDS:
-            self._short_slice = max(self._short_slice // 2, min(fitting, 2 * self._short_slice), 1)
+            largest = math.ceil(_MOST_GROWTH * self._short_slice)
+            self._short_slice = max(self._short_slice // 2, min(fitting, largest), 1)
         return len(items)
 
     def _commit_if_due(self) -> None:

@@ -86,6 +86,17 @@ def test_a_half_written_round_leaks_into_no_later_round_and_no_other_project(pro
     assert contents("atlabel.db") == contents("unbroken.db")
 
 
+def test_a_stopped_round_ends_as_an_unbroken_one(project, ids):
+    project.backup("unbroken.db")
+    with stopped_after(project, 7):
+        project.assign("main", ["ben", "cy", "dee"])
+
+    project.assign("main", ["ben", "cy", "dee"])
+    with Project("unbroken.db", annotator=project.annotator) as unbroken:
+        unbroken.assign("main", ["ben", "cy", "dee"])
+    assert contents("atlabel.db") == contents("unbroken.db")
+
+
 def test_a_half_written_round_does_not_leak_into_a_queue_of_its_name(project, ids):
     with stopped_after(project, 7):
         project.assign("main", ["ben", "cy"])

@@ -205,10 +205,11 @@ def is_unfinished(db: Database, name: str, annotator: str, trajectory_id: str) -
 
 
 def share_size(db: Database, name: str, annotator: str) -> int:
-    """Count the items assigned to a person, rated or not, apart from gold items."""
+    """Count the items assigned to a person in a complete round, rated or not, but not gold."""
     sql = (
         "SELECT count(*) FROM assignments m JOIN round_items i USING (round, trajectory) "
-        "WHERE round = ? AND annotator = ? AND active AND NOT gold"
+        "WHERE round = (SELECT name FROM rounds WHERE name = ?) AND annotator = ? AND active "
+        "AND NOT gold"
     )
     return int(db.value(sql, (name, annotator)))
 
