@@ -4,21 +4,38 @@ import re
 from collections.abc import Callable, Iterable
 
 import click
-from click.shell_completion import CompletionItem
+from click.shell_completion import CompletionItem, add_completion_class
 
+from atlabel.cli.bash_completion import WholeWordBashComplete
 from atlabel.model.errors import AtlabelError
 
 _PATH_METAVARS = {"FILE", "PATH", "DIR", "RELEASE"}
 _NAMED_BY_OPTION = {
     "--annotator": "annotator",
+    "--by": "field",
     "--dataset": "dataset",
     "--judge": "annotator",
+    "--model": "language model",
     "--round": "round",
     "--sample": "sample",
+    "--stratify": "field",
     "--verdict": "verdict",
+}
+_NAMED_IN_COMMAND = {
+    ("answers", "name"): "question",
+    ("ask", "question"): "question",
+    ("explore", "name"): "asked question",
+    ("prompts compare", "name"): "prompt",
+    ("prompts list", "name"): "prompt",
+    ("prompts show", "name"): "prompt",
+    ("tags add", "name"): "tag",
+    ("tags remove", "name"): "tag",
+    ("verify", "question"): "asked question",
 }
 # Bash puts a completion on the command line unquoted, and names may come from an untrusted log.
 _HARMLESS = re.compile(r"[\w./:@+-]+")
+
+add_completion_class(WholeWordBashComplete)
 
 
 class _PathText(click.types.StringParamType):
@@ -31,7 +48,7 @@ class _PathText(click.types.StringParamType):
 
 
 class _ProjectText(click.types.StringParamType):
-    """The type of a text that is completed from the project: a query, an id or a field's value."""
+    """The type of a text that is completed from the project: a query, an id or a name."""
 
     def __init__(self, field: str) -> None:
         self._field = field
@@ -45,6 +62,11 @@ class _ProjectText(click.types.StringParamType):
         suggesters: dict[str, Callable[[Context, str], Iterable[str]]] = {
             "query": suggestions.suggest_queries,
             "id": suggestions.suggest_ids,
+            "field": suggestions.suggest_fields,
+            "question": suggestions.suggest_questions,
+            "asked question": suggestions.suggest_asked_questions,
+            "prompt": suggestions.suggest_prompts,
+            "language model": suggestions.suggest_language_models,
         }
         try:
             with Context(ctx.meta.get("atlabel.project")) as context:
@@ -58,18 +80,21 @@ class _ProjectText(click.types.StringParamType):
         return [CompletionItem(text) for text in added]
 
 
-def add_completions(command: click.Command) -> click.Command:
+def add_completions(command: click.Command, group: str = "") -> click.Command:
     """Give each plain text parameter the completion that its metavar or its flag calls for."""
+    name = f"{group} {command.name}".strip()
     for parameter in command.params:
         if parameter.type is click.STRING:
-            parameter.type = _type_for(parameter)
+            parameter.type = _type_for(name, parameter)
     if isinstance(command, click.Group):
         for subcommand in command.commands.values():
-            add_completions(subcommand)
+            add_completions(subcommand, name)
     return command
 
 
-def _type_for(parameter: click.Parameter) -> click.ParamType[str]:
+def _type_for(command: str, parameter: click.Parameter) -> click.ParamType[str]:
+    if field := _NAMED_IN_COMMAND.get((command, parameter.name or "")):
+        return _ProjectText(field)
     metavar = (parameter.metavar or parameter.human_readable_name).strip("[].")
     if metavar in _PATH_METAVARS:
         return _PathText()

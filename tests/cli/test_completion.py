@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from atlabel.cli.main import cli
@@ -12,8 +13,7 @@ from tests.making import store, trajectory, user
 
 
 def completed(line):
-    asked = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
-    asked["_ATLABEL_COMPLETE"] = "bash_complete"
+    asked = {"COMP_TYPED": line, "_ATLABEL_COMPLETE": "bash_complete"}
     return CliRunner().invoke(cli, prog_name="atlabel", env=asked).stdout.split()
 
 
@@ -38,6 +38,19 @@ def test_ids_names_and_queries_complete_from_the_named_project(project):
     assert completed("atlabel --project none.db export --where dataset:a") == []
 
 
+def test_questions_tags_language_models_and_fields_complete(atlabel, project):
+    assert completed("atlabel ask fal") == ["plain,false_success"]
+    [id_] = store(project, trajectory(user("Hello")))
+    atlabel("tags", "add", "odd", id_)
+    project.ask("test_tampering", model="scripted:reader")
+
+    for line in ["verify ", "prompts show ", "explore answers --name "]:
+        assert completed(f"atlabel {line}") == ["plain,test_tampering"]
+    assert completed("atlabel tags remove ") == ["plain,odd"]
+    assert completed("atlabel ask x --model ") == ["plain,scripted:reader"]
+    assert completed("atlabel rates --by model,fam") == ["plain,model,family"]
+
+
 def test_a_name_that_a_shell_would_run_is_not_offered(project):
     store(
         project, *(trajectory(user("Hi"), dataset=name) for name in ("a$(id)", "a;b", "a`b`", "ab"))
@@ -54,11 +67,24 @@ def test_pressing_tab_does_not_migrate_an_old_project():
     assert Path("atlabel.db").read_bytes() == old
 
 
-def test_the_printed_script_works_in_bash(atlabel, tmp_path):
+@pytest.mark.parametrize(
+    ("line", "replaced", "expected"),
+    [
+        ("atlabel agr", "agr", "agreement"),
+        ("atlabel list dataset:", "", "alpha"),
+        ("atlabel list steps:1 --where=dataset:al", "al", "alpha"),
+        ("atlabel list 'calls:0 dataset:a", "calls:0 dataset:a", "calls:0 dataset:alpha"),
+    ],
+)
+def test_the_printed_script_works_in_bash(atlabel, project, tmp_path, line, replaced, expected):
+    store(project, trajectory(user("Hello"), dataset="alpha"))
     program = tmp_path / "atlabel"
     program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m atlabel "$@"\n')
     program.chmod(0o755)
-    typing = 'COMP_WORDS=(atlabel agr); COMP_CWORD=1; _atlabel_completion atlabel; echo "${COMPREPLY[@]}"'
+    typing = (
+        f"COMP_LINE={shlex.quote(line)}; COMP_POINT={len(line)}; "
+        f'_atlabel_completion atlabel "{replaced}"; echo "${{COMPREPLY[@]}}"'
+    )
     done = subprocess.run(
         ["bash", "-c", atlabel("completion", "bash").stdout + typing],
         env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"},
@@ -66,4 +92,4 @@ def test_the_printed_script_works_in_bash(atlabel, tmp_path):
         text=True,
     )
 
-    assert done.stdout == "agreement\n"
+    assert done.stdout == f"{expected}\n"

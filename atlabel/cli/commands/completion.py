@@ -23,4 +23,4 @@ def command(ctx: click.Context, shell: str) -> None:
     script = get_completion_class(shell)
     assert script is not None
     click.echo(script(ctx.find_root().command, {}, "atlabel", "_ATLABEL_COMPLETE").source())
-    suggest("put this in your shell's start-up file, as `atlabel completion --help` shows.")
+    suggest("once this is in your shell's start-up file, open a new shell and press Tab.")

@@ -39,6 +39,15 @@ def field_at(db: Database, row_keys: Ints, field: str) -> TrajectoryColumn[str]:
     return field_column(db, covering(row_keys), field).at(row_keys)
 
 
+def field_names(db: Database, others: tuple[str, ...] = ()) -> list[str]:
+    """Return the fields that `field_column` reads, with `others` before those of the sources."""
+    return [*COLUMN_FIELDS, *USAGE_COLUMNS, "tag", *others, *_facet_names(db)]
+
+
+def _facet_names(db: Database) -> list[str]:
+    return ["format", "file", *facets.meta_names(db)]
+
+
 def field_column(
     db: Database, selection: Selection, field: str, others: tuple[str, ...] = ()
 ) -> TrajectoryColumn[str]:
@@ -59,10 +68,10 @@ def field_column(
     if field in COLUMN_FIELDS or _means_tags(db, field):
         expression = field if field in COLUMN_FIELDS else tags.NAMES_ON_TRAJECTORY
         return _read(db, selection, expression)
-    names = ["format", "file", *facets.meta_names(db)]
+    names = _facet_names(db)
     name = next((candidate for candidate in (field, f"meta.{field}") if candidate in names), None)
     if name is None:
-        known = [*COLUMN_FIELDS, *USAGE_COLUMNS, "tag", *others, *names]
+        known = field_names(db, others)
         advice = did_you_mean(field, known) or f" There are: {', '.join(known[:24])}."
         raise AtlabelError(f'The trajectories have no field "{field}".{advice}')
     wanted = selection.on_column("+h.key")
