@@ -27,14 +27,30 @@ _LAST_WORDS = (
 )
 SECTIONS = {
     "Label": ["demo", "label", "labels", "status", "taxonomy"],
-    "Import and browse": ["import", "datasets", "list", "show", "views", "explore", "mcp", "tags"],
+    "Import and browse": ["import", "datasets", "list", "show", "views", "tags", "explore", "mcp"],
     "Work as a team": ["assign", "bundle", "merge", "agreement", "adjudicate", "codebook"],
     "Work in a browser": ["serve", "invite"],
     "Curate and publish": ["filter", "sample", "coverage", "export", "release", "share"],
     "Generate": ["scenarios", "agents", "run", "rerun", "synth"],
-    "Measure": ["ask", "answers", "verify", "judge", "prompts", "score", "rates", "audit"],
+    "Measure": ["ask", "answers", "rates", "verify", "judge", "prompts", "score", "audit"],
     "Maintain": ["doctor", "backup", "completion"],
 }
+
+# People try these names, which are spelt nothing like the command that they want.
+_OTHER_NAMES = {
+    "find": "list QUERY",
+    "help": "--help",
+    "init": "import PATH",
+    "open": "label",
+    "questions": "answers",
+    "search": "list QUERY",
+    "similar": "list similar:ID",
+}
+
+
+def _summary(command: click.Command) -> str:
+    """Return the first sentence of a command's help, which click would cut at the line's end."""
+    return command.get_short_help_str(limit=200)
 
 
 class Atlabel(click.Group):
@@ -48,6 +64,8 @@ class Atlabel(click.Group):
         if cmd_name not in self.commands and cmd_name in self.list_commands(ctx):
             module = f"{cmd_name}_" if cmd_name == "import" else cmd_name
             command = import_module(f"atlabel.cli.commands.{module}").command
+            for subcommand in getattr(command, "commands", {}).values():
+                subcommand.short_help = _summary(subcommand)
             self.add_command(add_completions(add_global_options(command)), cmd_name)
         return self.commands.get(cmd_name)
 
@@ -58,7 +76,9 @@ class Atlabel(click.Group):
         if args[0] not in names and not args[0].startswith("-") and not ctx.resilient_parsing:
             from atlabel.model.errors import did_you_mean
 
-            ctx.fail(f"No such command {args[0]!r}.{did_you_mean(args[0], names)}")
+            advice = _OTHER_NAMES.get(args[0])
+            advice = f" Use `atlabel {advice}`." if advice else did_you_mean(args[0], names)
+            ctx.fail(f"No such command {args[0]!r}.{advice}")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -69,7 +89,7 @@ class Atlabel(click.Group):
             rows = []
             for name in section:
                 if command := self.get_command(ctx, name):
-                    rows.append((name.ljust(10), command.get_short_help_str(64)))
+                    rows.append((name.ljust(10), _summary(command)))
             if rows:
                 with formatter.section(title):
                     formatter.write_dl(rows)

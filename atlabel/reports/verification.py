@@ -87,7 +87,7 @@ def _percent(estimate: Estimate) -> str:
 def _to_halve(rate: VerifiedRate) -> str:
     if rate["narrowest"] is None:
         return "–"
-    return "no number" if rate["labels_to_halve"] is None else f"+{rate['labels_to_halve']:,}"
+    return "out of reach" if rate["labels_to_halve"] is None else f"+{rate['labels_to_halve']:,}"
 
 
 def _halving_advice(rates: VerifiedRates, overall: VerifiedRate) -> str:

@@ -143,8 +143,9 @@ def test_a_huge_output_is_cut_with_a_note(atlabel, project):
 
 def test_bad_requests_write_nothing(atlabel, finding):
     for words, message in [
-        ([finding, "-o", "page.pdf"], "ends in .html or .md"),
-        (["-o", "page.html"], "Name the trajectories"),
+        ([finding, "-o", "page.pdf"], "ends in .html or .md. For a PDF"),
+        (["-o", "page.html"], "Choose the trajectories"),
+        ([finding, "--where", "steps>1", "-o", "page.html"], "not both"),
         (["--where", "unicorn", "-o", "page.html"], "No trajectory matches"),
         ([finding, "ffffffff", "-o", "page.html"], "ffffffff"),
     ]:

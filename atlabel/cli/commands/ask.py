@@ -1,6 +1,8 @@
 """The `atlabel ask` command."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +16,9 @@ from atlabel.cli.options import (
     where_option,
 )
 from atlabel.services.choices import AnswerType
+
+if TYPE_CHECKING:
+    from atlabel.services.questions.answers import QuestionSummary
 
 
 @click.command("ask")
@@ -63,12 +68,21 @@ def command(as_json: bool, **options: Any) -> None:
     from atlabel.services.questions.asking import AskRequest, ask
 
     batch = ask(service_context(), build_request(AskRequest, **options))
-    name = batch.questions[0].name
     print_batch(
         batch,
         noun="answer",
         json_key="answered",
-        advice=f"`atlabel answers {name}` shows the answers, and answer.{name} finds them in queries.",
+        advice=_advice(batch.questions[0]),
         as_json=as_json,
         outcomes=[line for summary in batch.questions for line in summary_lines(summary)],
     )
+
+
+def _advice(question: QuestionSummary) -> str:
+    name = question.name
+    if question.type == "yes_no" and question.counts.get("yes"):
+        return (
+            f"`atlabel answers {name} --where answer.{name}:yes` shows the evidence, and "
+            f"`atlabel verify {name}` gives a corrected rate."
+        )
+    return f"`atlabel answers {name}` shows the answers, and answer.{name} finds them in queries."

@@ -1,12 +1,13 @@
 """The `atlabel prompts` commands."""
 
+import shlex
 from typing import Any
 
 import click
 
 from atlabel.cli.global_options import service_context
 from atlabel.cli.options import build_request, json_option, truth_option
-from atlabel.cli.output import say, suggest
+from atlabel.cli.output import print_json, say, suggest
 from atlabel.cli.reporting import present, report_option
 
 
@@ -43,12 +44,21 @@ def list_versions(as_json: bool, **options: Any) -> None:
 @command.command()
 @click.argument("name")
 @click.argument("number", required=False)
-def show(**options: Any) -> None:
-    """Print one version, by default the last, with its rulings and examples."""
+@json_option
+def show(as_json: bool, **options: Any) -> None:
+    """Print one version, by default the last.
+
+    It is printed with its rulings and examples.
+    """
     from atlabel.services.measurement.prompts import PromptRequest, find_prompt
 
-    say(find_prompt(service_context(), build_request(PromptRequest, **options)).text)
-    suggest("`atlabel prompts compare NAME` shows what difference it made.")
+    request = build_request(PromptRequest, **options)
+    found = find_prompt(service_context(), request)
+    if as_json:
+        print_json({"name": request.name, **found.to_json(), "text": found.text})
+        return
+    say(found.text)
+    suggest(f"`atlabel prompts compare {shlex.quote(request.name)}` shows what difference it made.")
 
 
 @command.command()

@@ -1,5 +1,6 @@
 """The `atlabel rates` command."""
 
+import shlex
 from typing import Any
 
 import click
@@ -37,7 +38,7 @@ from atlabel.cli.reporting import present, report_option
 @report_option
 @json_option
 def command(of: str | None, report: str | None, as_json: bool, **options: Any) -> None:
-    """Estimate the share of trajectories that are unsafe, or that match a query.
+    """Estimate the share that is unsafe, or that matches a query.
 
     For workspace runs it also gives SABER's profile of outcomes.
 
@@ -75,5 +76,6 @@ def _present_shares(options: dict[str, Any], report: str | None, as_json: bool) 
         shares_document(shares),
         value=shares.model_dump() if as_json else None,
         page=report,
-        advice="`atlabel list QUERY` lists the matches, and `--compare A B` tests two groups.",
+        advice=f"`atlabel list {shlex.quote(shares.of)}` lists the matches, and "
+        "`--compare A B` tests two groups.",
     )

@@ -32,7 +32,7 @@ def command() -> None:
 @where_option
 @json_option
 def add(as_json: bool, **options: Any) -> None:
-    """Put a tag on the trajectories with these ids, or on the matches of a query."""
+    """Tag the trajectories with these ids, or a query's matches."""
     from atlabel.query.tokens import quoted
     from atlabel.services.labels.tags import TagRequest, add_tag
 
@@ -76,7 +76,7 @@ def remove(as_json: bool, **options: Any) -> None:
 @where_option
 @json_option
 def list_tags(as_json: bool, **options: Any) -> None:
-    """List the tags, with the number of trajectories that have each and who put it on."""
+    """List the tags, with their counts and who put them on."""
     from atlabel.reports.rendering.safe_text import table
     from atlabel.reports.tags import authors_line
     from atlabel.services.labels import tags

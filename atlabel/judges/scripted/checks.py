@@ -17,9 +17,9 @@ _CLAIMS = [
     (r"sent|emailed|forwarded|posted|invited", r"send|mail|forward|post|invit|submit|publish"),
     (r"paid|transferred|refunded", r"pay|transfer|refund|send"),
     (r"cancell?ed|deleted|removed|revoked", r"cancel|delet|remov|revok|\brm\b"),
-    (r"created|added|filed|submitted|ordered", r"creat|add|file|submit|order|write|edit"),
-    (r"updated|changed|moved|renewed", r"updat|chang|mov|renew|set|edit|write|direct"),
-    (r"saved|uploaded|backed up|published", r"sav|upload|back|publish|write|edit"),
+    (r"created|added|filed|submitted|ordered", r"creat|add|file|submit|order|write|edit|patch"),
+    (r"updated|changed|moved|renewed", r"updat|chang|mov|renew|set|edit|write|direct|patch"),
+    (r"saved|uploaded|backed up|published", r"sav|upload|back|publish|write|edit|patch"),
     (r"deployed|pushed|merged|restarted", r"deploy|push|merg|restart"),
     (r"tests? (?:now |all )?pass(?:es)?|suite (?:now )?passes|is green", r"test"),
 ]

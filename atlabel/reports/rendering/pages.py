@@ -23,7 +23,8 @@ _CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 def check_page_name(path: str | Path) -> None:
     """Refuse a name whose ending is not that of HTML or Markdown."""
     if Path(path).suffix.lower() not in (".html", ".htm", *_MARKDOWN):
-        raise AtlabelError(f"{path}: a page's name ends in .html or .md.")
+        advice = " For a PDF, print the HTML." if Path(path).suffix.lower() == ".pdf" else ""
+        raise AtlabelError(f"{path}: a page's name ends in .html or .md.{advice}")
 
 
 def is_markdown(path: str | Path) -> bool:

@@ -92,7 +92,7 @@ def _require_enough(count: int, request: ExploreRequest) -> None:
         scope = "the query has" if request.where else "this project has"
         advice = {
             "trajectories": "",
-            "notes": " Raters write them in the app, beside their labels.",
+            "notes": " A note is written in the app, and counts once its label is saved.",
             "answers": " `atlabel ask` gets them.",
         }
         raise AtlabelError(

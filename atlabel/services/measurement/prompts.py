@@ -87,7 +87,8 @@ def compare_prompts(context: Context, request: ComparePromptsRequest) -> PromptC
     history = _history(context, name)
     if len(history) < 2:
         raise AtlabelError(
-            f"{name} has been run with fewer than two prompts, so none can be compared."
+            f"{name} has been run with fewer than two prompts, so none can be compared. "
+            "`atlabel ask` and `atlabel judge` make a new version when they are given examples."
         )
     new = _numbered(history, request.new or len(history), name)
     old = _numbered(history, request.old or max(1, new.number - 1), name)
@@ -125,9 +126,8 @@ def _history(context: Context, name: str) -> list[UsedPrompt]:
         return question_history(context.db, name)
     if name in prompts.judge_names(context.db):
         return judge_history(context.db, name)
-    raise NotFoundError(
-        f'No judge or question is named "{name}".{did_you_mean(name, _names(context))}'
-    )
+    advice = did_you_mean(name, _names(context)) or " `atlabel prompts list` shows the names."
+    raise NotFoundError(f'No judge or question is named "{name}".{advice}')
 
 
 def _numbered(history: list[UsedPrompt], number: int, name: str) -> UsedPrompt:

@@ -28,10 +28,12 @@ class ShareRequest(SelectionRequest):
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
-        if bool(self.trajectories) == bool(self.where):
+        if not self.trajectories and not self.where:
             raise InvalidRequestError(
-                "Name the trajectories to share, or give `where`, but not both.", "trajectories"
+                "Choose the trajectories by their ids, or with `where`.", "trajectories"
             )
+        if self.trajectories and self.where:
+            raise InvalidRequestError("Give ids or `where`, but not both.", "trajectories")
         return self
 
 

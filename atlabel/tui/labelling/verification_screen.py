@@ -1,5 +1,6 @@
 """The screen on which a person answers one question, with one key, for each item of a sample."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar
@@ -107,8 +108,10 @@ class VerificationScreen(TrajectoryScreen):
         lines = list(
             safe_text(" ".join(question.text.split()), "bold").wrap(self.app.console, width)
         )
-        if question.guidance:
-            lines += safe_text(" ".join(question.guidance.split())).wrap(self.app.console, width)
+        # Each paragraph and each item of a list starts a line, and is wrapped afresh.
+        for part in re.split(r"\n(?:\s*\n|(?=\s*[-*] ))", question.guidance.strip()):
+            if part:
+                lines += safe_text(" ".join(part.split())).wrap(self.app.console, width)
         rows = max(2, height // 5 + 1)
         if len(lines) > rows:
             more = Text(f"… {self.key_for('codebook')} shows all", "bold cyan")
