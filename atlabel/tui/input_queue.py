@@ -17,10 +17,9 @@ from collections.abc import Awaitable, Callable
 
 from textual import events
 from textual.app import App
-from textual.message_pump import MessagePump
-from textual.widget import Widget
 
 from atlabel.tui.palette import Palette
+from atlabel.tui.pending_messages import has_messages, has_settled
 from atlabel.tui.screens.base import BaseScreen
 
 _ORDERED_EVENTS = (events.Key, events.Paste, events.MouseDown, events.MouseUp)
@@ -70,12 +69,7 @@ class InputQueue:
 
     def _has_settled(self) -> bool:
         """Say whether the active screen is mounted, and no message is on its way through it."""
-        if _has_messages(self._app):
-            return False
-        for widget in self._app.screen.walk_children(Widget, with_self=True):
-            if not widget.is_mounted or (widget.is_running and _has_messages(widget)):
-                return False
-        return True
+        return not has_messages(self._app) and has_settled(self._app.screen)
 
     def _is_waiting_for_a_worker(self) -> bool:
         screen = self._app.screen
@@ -97,9 +91,3 @@ class InputQueue:
                     self._waiting.popleft()
                 screen.interrupt_job()
                 return
-
-
-def _has_messages(node: MessagePump) -> bool:
-    # Textual takes the next message out of the queue early, to see whether two can be merged. The
-    # public size leaves that one out.
-    return node.message_queue_size > 0 or node._pending_message is not None

@@ -51,9 +51,11 @@ class StepOutline(LineView):
             self._shown = shown
             self.draw_again()
         if cursor != self._cursor:
+            changed = [place for place in (self._cursor, cursor) if place is not None]
             self._cursor = cursor
+            # If this scrolls, Textual paints every row again.
             self._scroll_to_cursor()
-            self.refresh()
+            self.refresh_rows(place - self.scroll_offset.y for place in changed)
         elif len(listing) != self.virtual_size.height:
             last_top = max(0, len(listing) - self.rows)
             self.set_view(min(self.scroll_offset.y, last_top), len(listing))

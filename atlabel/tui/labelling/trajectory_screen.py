@@ -51,6 +51,12 @@ class _TourStop(NamedTuple):
     explanation: str
 
 
+class _Panes(Horizontal):
+    """Its children cover it, so Textual need not work out what it looks like."""
+
+    BLANK = True
+
+
 class TrajectoryScreen(JumpingScreen):
     """Shows the session's current trajectory, and follows the session when that changes."""
 
@@ -83,7 +89,7 @@ class TrajectoryScreen(JumpingScreen):
             self.start_trajectory()
         yield self._request_panel
         yield self.overview_panel
-        yield Horizontal(self.outline_pane, self.transcript, self._ratings_panel, id="panes")
+        yield _Panes(self.outline_pane, self.transcript, self._ratings_panel, id="panes")
 
     def start_trajectory(self) -> None:
         """Set the screen up for the trajectory that the session has just opened."""
@@ -177,8 +183,7 @@ class TrajectoryScreen(JumpingScreen):
         super().redraw()
         if self._place_timer is None and self._place != self._present_place():
             # The write waits a moment, so that it never comes between a key and its paint.
-            store = partial(self.run_safely, self._store_step)
-            self._place_timer = self.set_timer(_STEP_DELAY_SECONDS, store)
+            self._place_timer = self.set_timer(_STEP_DELAY_SECONDS, self._store_step_quietly)
 
     def title_status(self) -> Text:
         return self.counter.bar()
@@ -202,6 +207,13 @@ class TrajectoryScreen(JumpingScreen):
 
     def _present_place(self) -> tuple[str, int]:
         return self.view.trajectory.id, self.transcript.cursor
+
+    def _store_step_quietly(self) -> None:
+        """Store the step, and redraw only if there is an error to show."""
+        with self.showing_errors(redraw=False):
+            self._store_step()
+            return
+        super().redraw()
 
     def _store_step(self) -> None:
         self._place_timer = None

@@ -11,7 +11,6 @@ from rich.text import Text
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
-from textual.screen import Screen
 from textual.worker import get_current_worker
 
 from atlabel.model.errors import AtlabelError
@@ -19,6 +18,7 @@ from atlabel.model.progress import Stage, watched
 from atlabel.reports.rendering.safe_text import safe_line, safe_text
 from atlabel.services.context import Context
 from atlabel.tui.keys import NO_KEY, bind
+from atlabel.tui.screens.single_paint import SinglePaintScreen
 from atlabel.tui.widgets.key_footer import KeyFooter
 from atlabel.tui.widgets.text_lines import TextLines
 
@@ -38,7 +38,7 @@ class _ScreenJob(NamedTuple):
     holds_input: bool
 
 
-class BaseScreen(Screen[None]):
+class BaseScreen(SinglePaintScreen):
     """A screen of the app. A subclass defines `compose_body`, and extends `redraw` if need be."""
 
     AUTO_FOCUS = ""

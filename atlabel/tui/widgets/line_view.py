@@ -1,5 +1,7 @@
 """The base of the scrolling widgets that draw only the lines in view."""
 
+from collections.abc import Iterable
+
 from rich.cells import cell_len
 from rich.style import Style
 from textual.geometry import Region, Size
@@ -49,6 +51,12 @@ class LineView(ScrollView, can_focus=False):
             if self.is_mounted:
                 self.vertical_scrollbar.window_virtual_size = total
         self.scroll_target_y = self.scroll_y = top
+
+    def refresh_rows(self, rows: Iterable[int]) -> None:
+        """Paint only these rows of the view again, which sends far less to the terminal."""
+        width = self.size.width
+        if regions := [Region(0, y, width, 1) for y in rows]:
+            self.refresh(*regions)
 
     def clear_selection(self) -> None:
         """Drop the text selection, which belongs to the rows in view and not to their text."""

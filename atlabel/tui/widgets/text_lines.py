@@ -24,6 +24,7 @@ class TextLines(Widget):
         self.lines: Sequence[Text] = ()
         self.styles.height = 0
         self._strip_cache = StripCache()
+        self._is_prepared = False
 
     def show(self, lines: Sequence[Text]) -> None:
         """Replace the lines."""
@@ -34,9 +35,13 @@ class TextLines(Widget):
             self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._strip_cache.prepare(self.size.width, self.rich_style)
+        # Textual asks at every paint of the screen, but renders lines only if they have changed.
+        self._is_prepared = False
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
+        if not self._is_prepared:
+            self._is_prepared = True
+            self._strip_cache.prepare(self.size.width, self.rich_style)
         line = self.lines[y] if y < len(self.lines) else Text()
         return self._strip_cache.strip(line, self.app.console)

@@ -103,11 +103,16 @@ class Transcript(LineView):
     def go_to(self, index: int) -> None:
         """Move the cursor, and scroll just enough to show its part whole, or else its start."""
         if self.text.count:
+            earlier_cursor, earlier_top = self.cursor, self.top
             self._placement = None
             self.cursor = max(0, min(index, self.text.count - 1))
             top_that_shows_the_end = self.text.before(self.text.end_of(self.cursor), self.rows - 1)
             self.top = min(RowPosition(self.cursor), max(self.top, top_that_shows_the_end))
-            self._repaint()
+            if self.top != earlier_top or self._in_view is None:
+                self._repaint()
+                return
+            changed = (earlier_cursor, self.cursor)
+            self.refresh_rows(y for y, (at, _) in enumerate(self._in_view) if at.part in changed)
 
     def jump_to(self, index: int, result: int | None = None, call: int = 0) -> None:
         """Put a part at the top. It is squeezed if the part `result` would not be in view too."""

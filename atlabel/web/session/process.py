@@ -6,6 +6,7 @@ memory of the code. This process never opens the project, and ends when the serv
 """
 
 import gc
+import importlib
 import json
 import os
 import signal
@@ -17,16 +18,28 @@ from typing import NoReturn
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.text.hidden_text import reveal
+from atlabel.reports.transcript.code import syntax_spans
 from atlabel.services.context import Context
 from atlabel.tui.app import app_for
 from atlabel.web import packets
 from atlabel.web.session.driver import SessionDriver
+
+_LOADED_LATE = (
+    "atlabel.review.labelling.rater_session",
+    "atlabel.review.labelling.round_queue",
+    "atlabel.tui.labelling.verification_screen",
+    "atlabel.tui.screens.introduction",
+    "atlabel.tui.screens.prompt",
+    "atlabel.tui.screens.rater_home",
+)
+_USUAL_LANGUAGES = ("bash", "json", "python")
 
 
 def fork_sessions(project: str) -> None:
     """Start a session for each socket that the server sends, until the server hangs up."""
     # The system then reaps the sessions that end.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    _load_what_raters_need()
     # Collecting these objects would write to their pages, and each session would need a copy.
     gc.freeze()
     server = socket.socket(fileno=os.dup(0))
@@ -40,6 +53,14 @@ def fork_sessions(project: str) -> None:
             os.close(descriptors[0])
             _run_and_exit(project)
         os.close(descriptors[0])
+
+
+def _load_what_raters_need() -> None:
+    """Load once what each session would otherwise load for itself, between a key and its paint."""
+    for module in _LOADED_LATE:
+        importlib.import_module(module)
+    for language in _USUAL_LANGUAGES:
+        list(syntax_spans("", language))
 
 
 def _run_and_exit(project: str) -> NoReturn:

@@ -70,5 +70,5 @@ def test_only_the_named_details_keep_trajectories_apart(tmp_path):
 
 
 def test_the_label_screen_opens_without_numpy():
-    script = "import sys, atlabel.tui.labelling.label_screen; sys.exit('numpy' in sys.modules)"
+    script = "import sys, atlabel.tui.app; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

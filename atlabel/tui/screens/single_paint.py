@@ -1,0 +1,56 @@
+"""A screen that is painted once for each key.
+
+Textual paints whenever its timer finds something out of date. If a key changes the height of a bar,
+that is three paints: one before the request for a layout has arrived, one after the layout, and one
+after the widgets have heard of their new sizes. Nobody needs to see the first two.
+"""
+
+import asyncio
+from time import monotonic
+
+from textual.screen import Screen
+
+from atlabel.tui.pending_messages import has_settled
+
+_LONGEST_WAIT_SECONDS = 0.05
+"""A screen that never comes to rest, as under a burst of keys, is painted after this long."""
+
+
+class SinglePaintScreen(Screen[None]):
+    """Holds each paint back until the widgets have dealt with their messages."""
+
+    BLANK = True
+    """The widgets cover the screen, so Textual need not work out what it looks like."""
+
+    _painting: asyncio.Task[None] | None = None
+
+    def _compositor_refresh(self) -> None:
+        if not (self.is_active and self.app._dom_ready):
+            # The first paint of all is never held back.
+            super()._compositor_refresh()
+            return
+        # The compositor has noted the regions of these widgets, and keeps them until it paints.
+        self._dirty_widgets.clear()
+        if self._painting is None:
+            self._painting = asyncio.create_task(self._paint_when_settled())
+
+    async def _paint_when_settled(self) -> None:
+        deadline = monotonic() + _LONGEST_WAIT_SECONDS
+        try:
+            while self._is_shown and monotonic() < deadline:
+                if has_settled(self):
+                    if not (self._layout_required or self._dirty_widgets):
+                        break
+                    self._on_timer_update()
+                await asyncio.sleep(0)
+            if self._is_shown:
+                self._compositor.update_widgets(self._dirty_widgets)
+                super()._compositor_refresh()
+        except Exception as error:
+            self.app._handle_exception(error)
+        finally:
+            self._painting = None
+
+    @property
+    def _is_shown(self) -> bool:
+        return self.is_running and self.is_current
