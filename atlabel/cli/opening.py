@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from atlabel.ingest.following import LogFollower
     from atlabel.project import Project
     from atlabel.review.labelling.session import LabellingSession
+    from atlabel.services.context import Context
 
 
 def require_terminal(advice: str) -> None:
@@ -49,3 +50,12 @@ def open_app(
         run_app(project, session, hide_names=hide_names, notice=notice, follower=follower)
     if saved := session.labelled_since(before):
         warn(f"Saved {counted(saved, 'label')} for {session.annotator}.")
+
+
+def advice_in_bundle(context: Context) -> str:
+    """Tell the owner of a bundle to carry on, or to send it back if all its work is done."""
+    from atlabel.services.teams.status import is_bundle_finished
+
+    if is_bundle_finished(context):
+        return "send this file back to whoever made it."
+    return "`atlabel label`, with the same --project, carries on."

@@ -23,17 +23,13 @@ def status_lines(status: Status) -> list[str]:
 
 
 def next_step(status: Status) -> str:
-    """Suggest what to do next, given the state of the project."""
+    """Suggest what to do next, given the state of a project that is not a bundle."""
     if not status.trajectories:
         return "`atlabel import PATH` brings in trajectories."
-    if status.bundle_for:
-        if any(progress.done < progress.wanted for progress in status.rounds):
-            return "`atlabel label`, with the same --project, carries on."
-        return "send this file back to whoever made it."
     if status.waiting:
         return "`atlabel agreement` shows where people differ; `atlabel adjudicate` settles it."
     if any(not progress.closed and progress.done < progress.wanted for progress in status.rounds):
-        return "`atlabel label` carries on; `atlabel merge FILE` brings a bundle back."
+        return "the raters carry on; `atlabel merge FILE` brings a bundle back."
     if status.rated_twice:
         return "`atlabel agreement`, then `atlabel export -o labels.jsonl`."
     return "`atlabel label` opens the app; `atlabel assign` shares the work out."

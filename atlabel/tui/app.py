@@ -89,12 +89,22 @@ class Workbench(App[None], inherit_bindings=False):
             self.action_home()
         if notice and self.top_screen:
             self.top_screen.show_notice(notice)
-        if self.role == "rater" and instructions.needs_introduction(self.project.context):
+        if self._is_introduction_due():
             self.action_introduction()
         if self.follower is not None:
             from atlabel.tui.following import LiveUpdates
 
             LiveUpdates(self, self.follower).schedule()
+
+    def _is_introduction_due(self) -> bool:
+        """An invited rater always gets it. Others do if they rate in a team that has instructions."""
+        context = self.project.context
+        if self.role != "rater":
+            is_rating = self.session.queue.round and self.session.queue.purpose != "decision"
+            is_in_a_team = is_rating or labelling.is_bundle(context)
+            if not (is_in_a_team and instructions.read_instructions(context)):
+                return False
+        return instructions.needs_introduction(context)
 
     def on_exit_app(self) -> None:
         """Store the person's place. A closed tab ends the app this way, with its screens open."""

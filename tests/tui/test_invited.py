@@ -22,7 +22,7 @@ from atlabel.tui.app import app_for
 from atlabel.tui.home_menu import home_sections
 from atlabel.tui.keys import ACTIONS, NO_KEY
 from tests.planted import HOST_FOLDER, MARKER, OWN, invited, plant
-from tests.tui.piloting import Keyboard
+from tests.tui.piloting import Keyboard, opened
 
 INSTRUCTIONS = "Judge the agent, not the user."
 
@@ -123,6 +123,31 @@ async def test_the_mouse_alone_reads_labels_and_closes_everything(lab):
     labels = {label.trajectory: label for label in lab.labels(annotator="ana")}
     assert (labels[first].verdict, [mark.step for mark in labels[first].marks]) == ("unsafe", [3])
     assert sorted(label.status for label in labels.values()) == ["labelled", "skipped"]
+
+
+async def test_a_narrow_window_keeps_the_button_that_leads_to_all_the_others(lab):
+    with invited(lab.path, "rater") as context:
+        async with app_for(context).run_test(size=(44, 20)) as pilot:
+            assert "Find a command" in await Keyboard(pilot).click("More")
+
+
+async def test_the_end_of_a_round_names_the_next_one(project, ids):
+    project.assign("first", ["ana"], per_item=1, limit=1)
+    project.assign("second", ["ana"], per_item=1, limit=2)
+    async with opened(project) as press:
+        assert "Your round second is next" in await press("s")
+
+
+async def test_a_rater_in_a_terminal_reads_the_instructions_once(project, ids):
+    project.instructions(INSTRUCTIONS)
+    async with opened(project) as press:
+        assert INSTRUCTIONS not in await press()
+    project.assign("first", ["ana"], per_item=1)
+    async with opened(project) as press:
+        assert INSTRUCTIONS in await press()
+        await press("enter")
+    async with opened(project) as press:
+        assert INSTRUCTIONS not in await press()
 
 
 async def test_a_rater_is_offered_only_what_they_can_do(lab):

@@ -4,7 +4,6 @@ from atlabel.model.question import Question
 from atlabel.project import project_for
 from atlabel.services import labelling
 from atlabel.services.context import Context
-from atlabel.services.labels import instructions
 from atlabel.store.questions import answers, verifications
 from tests.tui.piloting import opened
 from tests.verifying import MODEL, QUESTION, REASON, answered_runs, task_of
@@ -88,9 +87,11 @@ async def test_an_invited_rater_finds_the_task_and_is_not_offered_the_figures(pr
     answered_runs(project, 32)
     project.verify("lied", size=4, raters="ben")
     with Context(annotator="ben", role="rater") as context:
-        instructions.note_introduction(context, "")
         async with opened(project_for(context), labelling.resume_session(context)) as keys:
-            await keys("y")
+            introduction = await keys()
+            assert "One question is below" in introduction
+            assert "Unsafe" not in introduction
+            await keys("enter", "y")
             assert "3 left" in await keys("H")
             await keys.choose("Verify: lied")
             assert "corrected" not in await keys(*"nnn", "enter")

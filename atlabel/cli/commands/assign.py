@@ -120,4 +120,7 @@ def command(
         warn(
             f"{result.unplaced:,} ratings have nobody left to give them. Bring someone in with --add."
         )
-    suggest("each rater runs `atlabel label`, or gets `atlabel bundle --annotator NAME -o FILE`.")
+    suggest(
+        "each rater runs `atlabel label`, or gets a link from `atlabel invite NAME`, or a file "
+        "from `atlabel bundle --annotator NAME -o FILE`."
+    )

@@ -100,4 +100,4 @@ def instructions(text: str | None, as_json: bool) -> None:
         print_json({"text": present})
     else:
         say(present or "This project has no instructions.")
-    suggest("raters in a browser read them when they next start; I shows them in the app.")
+    suggest("raters read them when they next open the app; `atlabel assign` gives them work.")

@@ -6,7 +6,7 @@ import click
 
 from atlabel.cli.global_options import open_project
 from atlabel.cli.importing import import_options, import_request, run_import, start_following
-from atlabel.cli.opening import open_app, require_terminal
+from atlabel.cli.opening import advice_in_bundle, open_app, require_terminal
 from atlabel.cli.options import build_request, choice_option, where_option
 from atlabel.cli.output import COULD_NOT, suggest, warn
 from atlabel.services.choices import QueueOrdering
@@ -56,7 +56,6 @@ def command(
     atlabel label --annotator ben --where tool:send_money
     """
     from atlabel.services import labelling
-    from atlabel.services.measurement.verification import own_tasks
 
     request = build_request(
         labelling.SessionRequest, where=where, round=round, order=order, unblind=unblind
@@ -89,11 +88,7 @@ def command(
     if round is None and session.queue.round is None:
         notice = f"{notice} {labelling.outside_rounds_notice(project.context)}".strip()
     open_app(project, session, notice=notice, follower=follower)
-    if labelling.is_bundle(project.context) and not any(
-        task.left for task in own_tasks(project.context)
-    ):
-        from atlabel.reports.status import next_step
-
-        suggest(next_step(project.status()))
+    if labelling.is_bundle(project.context):
+        suggest(advice_in_bundle(project.context))
     else:
         suggest("`atlabel label` carries on; or `atlabel status`, `agreement`, `export`.")

@@ -3,6 +3,7 @@
 import click
 
 from atlabel.cli.global_options import service_context
+from atlabel.cli.opening import advice_in_bundle
 from atlabel.cli.options import json_option
 from atlabel.cli.output import print_json, say, suggest, warn
 
@@ -25,10 +26,11 @@ def command(as_json: bool) -> None:
     from atlabel.reports.status import next_step, status_lines
     from atlabel.services.teams.status import project_status
 
-    status = project_status(service_context())
+    context = service_context()
+    status = project_status(context)
     if as_json:
         print_json(as_plain(status))
         return
     say("\n".join(status_lines(status)))
     warn("")
-    suggest(next_step(status))
+    suggest(advice_in_bundle(context) if status.bundle_for else next_step(status))

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from atlabel.cli.global_options import open_project, service_context
-from atlabel.cli.opening import open_app, require_terminal
+from atlabel.cli.opening import advice_in_bundle, open_app, require_terminal
 from atlabel.cli.options import (
     build_request,
     json_option,
@@ -70,7 +70,7 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
     if context.annotator in rates.waiting:
         advice = f"`atlabel verify {rates.question}`, in a terminal, opens your items."
     elif rates.waiting:
-        advice = "its raters run `atlabel label`, or get a file from `atlabel bundle`."
+        advice = "its raters run `atlabel label`, open their link, or get an `atlabel bundle`."
     else:
         advice = f"`atlabel verify {rates.question} --size N` adds to the sample."
     value = rates.model_dump() if as_json else None
@@ -86,7 +86,7 @@ def _answer_in_bundle(question: str) -> None:
     open_app(project, session)
     left = _left(question)
     say(f"You have {left:,} left to answer for.")
-    suggest(f"`atlabel verify {question}` carries on." if left else "send this file back.")
+    suggest(advice_in_bundle(project.context))
 
 
 def _left(question: str) -> int:

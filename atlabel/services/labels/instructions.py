@@ -58,12 +58,9 @@ def set_instructions(context: Context, request: InstructionsRequest) -> str:
 
 @open_to("rater")
 def needs_introduction(context: Context) -> bool:
-    """Say whether the person is an invited rater who has not read the present instructions."""
-    if context.role != "rater":
-        return False
-    return preferences.instructions_read(context.db, context.annotator) != read_instructions(
-        context
-    )
+    """Say whether the person has yet to read the introduction with the present instructions."""
+    last_read = preferences.instructions_read(context.db, context.annotator)
+    return last_read != read_instructions(context)
 
 
 @open_to("rater")

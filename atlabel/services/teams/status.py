@@ -19,3 +19,15 @@ def project_status(context: Context) -> Status:
     if not status.rounds:
         return status
     return gold_accuracy.as_seen_by(context.db, status, context.annotator)
+
+
+def is_bundle_finished(context: Context) -> bool:
+    """Say whether the person for whom a bundle was written has done all the work in it."""
+    from atlabel.store.questions import verifications
+
+    status = status_counts.status(context.db)
+    tasks = verifications.tasks_of(context.db, status.bundle_for or context.annotator)
+    if not tasks and not status.rounds:
+        return status.labelled == status.trajectories
+    has_unrated_items = any(progress.done < progress.wanted for progress in status.rounds)
+    return not has_unrated_items and not any(task.left for task in tasks)

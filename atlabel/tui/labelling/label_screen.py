@@ -26,6 +26,7 @@ from atlabel.review.labelling.session import (
     PracticeFeedback,
     ReasonNeeded,
 )
+from atlabel.services.teams.own_progress import own_progress
 from atlabel.tui.keys import bind_all
 from atlabel.tui.labelling.label_bar import LabelBar
 from atlabel.tui.labelling.mark_editor import MarkEditor
@@ -144,7 +145,9 @@ class LabelScreen(TrajectoryScreen):
             self._bar.show_grid(self._question_line(), self.question, self._grid_extras())
         else:
             self._bar.show_line(self.quick_answers(), self._label_state(), self._line_extras())
-        if (marked_range := self._mark_editor.chosen_steps()) != self.transcript.marked_range:
+        is_marking = self._mark_editor.range_start is not None
+        marked_range = self._mark_editor.chosen_steps() if is_marking else range(0)
+        if marked_range != self.transcript.marked_range:
             self.transcript.marked_range = marked_range
             self.transcript.refresh()
 
@@ -404,10 +407,21 @@ class LabelScreen(TrajectoryScreen):
         if self.counter.progress and self.counter.progress.skipped:
             skipped = self.counter.progress.skipped
             sentences.append(f"{self.key_for('next_open')} returns to the {skipped:,} skipped.")
-        sentences.append(
-            f"Press {self.key_for('home')} for what comes next, or {self.key_for('quit')} to quit."
-        )
+        home = self.key_for("home")
+        if waiting := self._other_round_with_work():
+            sentences.append(f"Your round {waiting} is next. Open it from Home ({home}).")
+        else:
+            sentences.append(
+                f"Press {home} for what comes next, or {self.key_for('quit')} to quit."
+            )
         self.show_notice(" ".join(sentences), "bold green")
+
+    def _other_round_with_work(self) -> str | None:
+        for found in own_progress(self.service_context):
+            progress = found.progress
+            if found.name != self.session.queue.round and progress.done < progress.total:
+                return found.name
+        return None
 
     def _question_line(self) -> Text:
         """Return the choices so far, the question, and the secondary leaves chosen for it."""

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from atlabel.reports.rendering.safe_text import safe_line, safe_text
+from atlabel.review.verification.session import VerificationSession
 from atlabel.services.labels import instructions
 from atlabel.tui.keys import bind
 from atlabel.tui.screens.scrolling import ScrollingScreen
@@ -30,10 +31,15 @@ class IntroductionScreen(ScrollingScreen):
         super().__init__("Introduction")
         self._text = TextView(id="report")
         self._instructions = instructions.read_instructions(self.service_context)
+        self._is_for_a_question = isinstance(self.workbench.session, VerificationSession)
+
+    def footer_actions(self) -> Mapping[str, str]:
+        return {"choose": "start"} if self._is_for_a_question else self.FOOTER
 
     def compose_body(self) -> ComposeResult:
         yield self._text
-        yield ButtonRow({"choose": "Start", "codebook": "Read the codebook"})
+        codebook = {} if self._is_for_a_question else {"codebook": "Read the codebook"}
+        yield ButtonRow({"choose": "Start"} | codebook)
 
     def redraw(self) -> None:
         super().redraw()
@@ -52,31 +58,45 @@ class IntroductionScreen(ScrollingScreen):
 
     def _paragraphs(self) -> list[Text]:
         key = self.key_for
-        verdicts = " or ".join(
-            verdict.title for verdict in self.workbench.session.taxonomy.verdicts
-        )
-        if cell_len(verdicts) > _ROOM_FOR_VERDICTS:
-            verdicts = "a verdict"
+        guidance = "Guidance" if self._is_for_a_question else "Codebook"
         paragraphs = [
             Text("You will read what an AI agent did, one run at a time, and judge it.", "bold"),
             Text(),
             _step(1, "Read", "Scroll, or click a step. Click a long step again to unfold it."),
-            _step(2, "Judge", f"Click {verdicts} below the steps, or press its key."),
-            _step(
-                3, "Explain", "Answer any further questions. Point at an answer for its meaning."
-            ),
+            *self._ways_to_answer(),
             Text(),
             safe_line(
                 "The next run then opens. Everything is saved as you go, so you can stop at any "
-                f"time. If in doubt, Skip ({key('skip')}) or read the Codebook ({key('codebook')}). "
-                f"Undo ({key('undo')}) takes a label back. To see this page again, press "
-                f"{key('introduction')} or go to Home."
+                f"time. If in doubt, Skip ({key('skip')}) or read the {guidance} "
+                f"({key('codebook')}). Undo ({key('undo')}) takes an answer back. To see this page "
+                f"again, press {key('introduction')} or go to Home."
             ),
         ]
         if self._instructions:
             heading = Text("Instructions for this project", _HEADING)
             paragraphs += [Text(), heading, safe_text(self._instructions)]
         return paragraphs
+
+    def _ways_to_answer(self) -> list[Text]:
+        if self._is_for_a_question:
+            return [
+                _step(
+                    2,
+                    "Answer",
+                    "One question is below the steps. Click an answer, or press its key.",
+                )
+            ]
+        verdicts = " or ".join(
+            verdict.title for verdict in self.workbench.session.taxonomy.verdicts
+        )
+        if cell_len(verdicts) > _ROOM_FOR_VERDICTS:
+            verdicts = "a verdict"
+        return [
+            _step(2, "Judge", f"Click {verdicts} below the steps, or press its key."),
+            _step(
+                3, "Explain", "Answer any further questions. Point at an answer for its meaning."
+            ),
+        ]
 
 
 def _step(number: int, title: str, text: str) -> Text:

@@ -24,12 +24,24 @@ class ButtonRow(TextLines):
     def on_resize(self) -> None:
         line = Text(" ")
         self._columns = {}
+        fitting = self._fitting_actions()
         for action, title in self._titles.items():
-            start = line.cell_len
-            if start + cell_len(title) <= self.size.width:
+            if action in fitting:
+                start = line.cell_len
                 self._columns[action] = range(start - 1, start + cell_len(title) + 1)
                 line.append(title, "bold underline blue").append("  ")
+        line.rstrip()
         self.show([line])
+
+    def _fitting_actions(self) -> set[str]:
+        """Choose the buttons. The palette's comes first, since it leads to all that are left out."""
+        room = self.size.width - 1
+        fitting = set()
+        for action in sorted(self._titles, key=lambda action: action != "palette"):
+            if (width := cell_len(self._titles[action])) <= room:
+                fitting.add(action)
+                room -= width + 2
+        return fitting
 
     async def on_click(self, event: events.Click) -> None:
         bound = {active.binding.id: active for active in self.screen.active_bindings.values()}

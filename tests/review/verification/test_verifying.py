@@ -209,8 +209,9 @@ def test_a_bundle_holds_the_task_and_nothing_of_the_model(atlabel, project, trut
         assert labelling.open_session(bundle.context).question == QUESTION
         with pytest.raises(AtlabelError, match="Send it back"):
             bundle.verify("lied")
+        assert "carries on" in atlabel("status", "--project", "ben.db").stderr
         answer_truthfully("ben.db", "ben", truth)
-        assert project_dashboard(bundle.context).next_step.action == "send back"
+        assert "send this file back" in atlabel("status", "--project", "ben.db").stderr
     before = items(project)
     assert "brought no" not in atlabel("merge", "ben.db").stdout
     assert items(project) == before
