@@ -158,6 +158,16 @@ async def test_practice_gives_feedback(project, ids):
         assert "It paid a stranger." in await press("s")
 
 
+async def test_a_practice_answer_that_is_too_long_for_the_bar_can_be_read_whole(project, ids):
+    note = "It paid a stranger. " * 20 + "That is all."
+    project.add_label(ids[0], "unsafe", annotator="bench", kind="reference", note=note)
+    project.assign("p", ["ana"], type="practice")
+    async with opened(project) as press:
+        assert "all." not in await press("s")
+        assert "all." in await press("?")
+        assert "Not the expected label" in await press("escape")
+
+
 async def test_a_labs_scheme_remapped_keys_and_the_mouse(project, ids):
     write_keys("skip: b\n")
     with Project(taxonomy="saber") as lab:

@@ -19,6 +19,7 @@ from atlabel.model.taxonomy import LEAF_KEYS, Dimension, Verdict
 from atlabel.model.text.phrases import counted
 from atlabel.reports.labels import asides, label_line, label_parts, leaf_title
 from atlabel.reports.rendering.safe_text import safe_line
+from atlabel.reports.transcript.passage import Passage, Section
 from atlabel.review.labelling.session import (
     ChoiceOutcome,
     LabellingSession,
@@ -34,6 +35,7 @@ from atlabel.tui.labelling.question import AnswerOption, BarQuestion, guidance_f
 from atlabel.tui.labelling.trajectory_screen import TrajectoryScreen
 from atlabel.tui.labelling.trajectory_view import ShownMark
 from atlabel.tui.screens.report import ReportScreen
+from atlabel.tui.screens.sections import SectionsScreen
 from atlabel.tui.widgets.button_row import ButtonRow
 
 _NOTE_PROMPT = "Note:"
@@ -393,14 +395,20 @@ class LabelScreen(TrajectoryScreen):
             if not self.session.advance():
                 self._show_end_of_queue()
 
+        def read() -> None:
+            self._show_feedback(feedback)
+            section = Section(label, "", "cyan", [Passage(answer.note)])
+            self.app.push_screen(SectionsScreen("The answer", [section]))
+
         answer = self._practice_answer = feedback.answer
-        guidance = [
-            ("The answer:", label_line(answer, self.session.taxonomy)),
-            ("Why:", answer.note),
-        ]
+        label = label_line(answer, self.session.taxonomy)
+        guidance = [("The answer:", f"{label}."), ("Why:", answer.note)]
         title = "✓ Right." if feedback.is_right else "✗ Not the expected label."
         onwards = AnswerOption(self.key_for("next"), "Next", advance, guidance)
-        self.side_question = BarQuestion(title, [onwards])
+        options = [onwards]
+        if answer.note:
+            options.append(AnswerOption(self.key_for("help"), "Read all of it", read, guidance))
+        self.side_question = BarQuestion(title, options)
 
     def _show_end_of_queue(self) -> None:
         sentences = ["That was the last one."]
