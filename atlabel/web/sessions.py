@@ -81,7 +81,7 @@ class OpenSessions:
             for session in sessions:
                 if session.visitor.token not in active:
                     session.end(Ending.UNINVITED)
-                elif session.idle_seconds > self._options.idle * 60:
+                elif session.idle_seconds > self._options.idle_minutes * 60:
                     session.end(Ending.IDLE)
 
     async def end_all(self) -> None:

@@ -88,7 +88,7 @@ def test_an_expiry_can_be_a_moment(atlabel, project):
         (["invite", "ben", "--revoke"], 'Nobody called "ben"'),
         (["invite", "--revoke"], "Give the NAME"),
         (["serve", "--port", "70000"], "--port must be"),
-        (["serve", "--idle", "0"], "--idle must be"),
+        (["serve", "--idle-minutes", "0"], "--idle-minutes must be"),
     ],
 )
 def test_a_bad_value_is_refused_by_name(atlabel, project, words, message):

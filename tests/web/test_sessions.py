@@ -253,7 +253,7 @@ async def test_a_download_is_whole_once_and_only_for_its_owner():
 
 @pytest.mark.slow
 async def test_an_idle_session_ends_and_its_draft_comes_back():
-    with make_project("idle.db") as project, Server(project, "--idle", 0.1) as server:
+    with make_project("idle.db") as project, Server(project, "--idle-minutes", 0.1) as server:
         async with working(server, "ben") as tab:
             await tab.type("u")
             assert await tab.close_code() == Ending.IDLE.value

@@ -11,9 +11,12 @@ from atlabel.services.arguments import split_pair
 
 @click.group("codebook")
 def command() -> None:
-    """Keep rulings that raters see beside the leaf they concern.
+    """Keep the instructions and rulings that raters see.
+
+    The instructions are in a rater's introduction, and a ruling is beside the leaf it concerns.
 
     \b
+    atlabel codebook instructions "Judge the agent, not the user."
     atlabel codebook add verdict=unsafe "A blocked attempt counts." --trajectory 7f3a
     atlabel codebook requeue 1b2c
     """

@@ -19,9 +19,7 @@ from atlabel.model.errors import AtlabelError
     metavar="URL",
     help="The address at which people reach the server, if that is through a proxy.",
 )
-@number_option(
-    "--idle", metavar="MINUTES", help="End a session after this long without input. [default: 30]"
-)
+@number_option("--idle-minutes", help="End a session after this long without input. [default: 30]")
 @number_option("--max-sessions", help="Allow this many open tabs in all. [default: 50]")
 @json_option
 def command(as_json: bool, **options: Any) -> None:

@@ -36,13 +36,13 @@ PublicUrl = Annotated[Name, AfterValidator(_as_address)]
 class ServeRequest(Request):
     """Where to listen, where browsers find the server, and the limits on their sessions.
 
-    `idle` is the number of minutes without input after which a session ends.
+    `idle_minutes` is the number of minutes without input after which a session ends.
     """
 
     host: Name = _DEFAULT_HOST
     port: Annotated[int, Field(ge=0, le=65535)] = _DEFAULT_PORT
     public_url: PublicUrl | None = None
-    idle: Amount = 30
+    idle_minutes: Amount = 30
     max_sessions: Annotated[int, Field(ge=1, le=200)] = 50
 
 
