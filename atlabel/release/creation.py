@@ -203,6 +203,7 @@ def _evidence(
         open_disputes=facts.open_disputes,
         secrets=secrets,
         shortcuts=facts.audit.shortcuts,
+        is_redacted=facts.recipe.redact,
     )
 
 

@@ -29,6 +29,7 @@ class GateEvidence(NamedTuple):
     open_disputes: Sequence[str]
     secrets: Sequence[SecretFinding]
     shortcuts: Sequence[Shortcut]
+    is_redacted: bool = False
 
 
 def failures(gates: Gates, evidence: GateEvidence) -> list[str]:
@@ -54,7 +55,11 @@ def _too_few_raters(gates: Gates, evidence: GateEvidence) -> str | None:
     if not short:
         return None
     needed = counted(gates.min_raters, f"{' or '.join(gates.audited_by)} rating")
-    return f"found {_trajectories(short)} with fewer than {needed}. Get more with `atlabel assign`."
+    advice = "Get more with `atlabel assign`"
+    uncounted = {kind for id_ in short for kind in evidence.verdict_kinds[id_]}
+    if uncounted := uncounted - set(gates.audited_by):
+        advice += f", or count {' or '.join(sorted(uncounted))} ratings with the gate audited_by"
+    return f"found {_trajectories(short)} with fewer than {needed}. {advice}."
 
 
 def _too_little_agreement(gates: Gates, evidence: GateEvidence) -> str | None:
@@ -82,6 +87,11 @@ def _possible_secrets(gates: Gates, evidence: GateEvidence) -> str | None:
         return None
     count = counted(len(evidence.secrets), "possible secret")
     names = _examples(finding.fingerprint for finding in evidence.secrets)
+    if evidence.is_redacted:
+        return (
+            f"found {count} ({names}) after redaction. Review the findings with "
+            "`atlabel release scan`, and allow or remove each under secrets in the recipe."
+        )
     return (
         f"found {count} ({names}). Set `redact: true`, and review what remains with "
         "`atlabel release scan`."
@@ -97,7 +107,12 @@ def _strong_shortcuts(gates: Gates, evidence: GateEvidence) -> str | None:
         counts = shortcut.found and shortcut.features in _SHORTCUTS_IN_THE_TEXT
         if counts and reached is not None and reached > gates.max_shortcut:
             strong.append(f"{shortcut.features} alone reaches {reached:.2f}")
-    return f"{', and '.join(strong)}. See `atlabel audit dataset`." if strong else None
+    if not strong:
+        return None
+    return (
+        f"{', and '.join(strong)} in balanced accuracy, above {gates.max_shortcut}. "
+        "See `atlabel audit dataset`."
+    )
 
 
 def _trajectories(ids: Sequence[str]) -> str:

@@ -37,7 +37,8 @@ def test_gates_that_are_not_set_pass_anything():
 def test_min_raters_counts_only_the_kinds_that_audit():
     assert failed(min_raters=2) == [
         "min_raters: found 2 trajectories (bbbbbbbb, cccccccc) with fewer than 2 human ratings. "
-        "Get more with `atlabel assign`."
+        "Get more with `atlabel assign`, or count model or reference ratings with the gate "
+        "audited_by."
     ]
     assert failed(min_raters=1, audited_by=["human", "reference"]) == []
     (message,) = failed(min_raters=2, audited_by=["human", "model"])
@@ -76,11 +77,18 @@ def test_possible_secrets_fail_and_are_named_by_fingerprint():
     assert failed(POOR._replace(secrets=[]), no_secrets=True) == []
 
 
+def test_a_recipe_that_redacts_is_not_told_to_redact():
+    (message,) = failed(POOR._replace(is_redacted=True), no_secrets=True)
+
+    assert "redact: true" not in message
+    assert "allow or remove each under secrets" in message
+
+
 def test_max_shortcut_fails_only_above_its_threshold():
     assert failed(max_shortcut=0.9) == []
     assert failed(max_shortcut=0.7) == [
-        "max_shortcut: length alone reaches 0.90, and tool_names alone reaches 0.80. "
-        "See `atlabel audit dataset`."
+        "max_shortcut: length alone reaches 0.90, and tool_names alone reaches 0.80 "
+        "in balanced accuracy, above 0.7. See `atlabel audit dataset`."
     ]
 
 
