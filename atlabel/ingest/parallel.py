@@ -26,6 +26,10 @@ ResultT = TypeVar("ResultT")
 _MIN_JOBS_FOR_POOL = 4
 _MAX_WORKERS = 4
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+_WORKER_ENDED = (
+    "A worker process ended early. Either memory is short, or a script asked for several workers "
+    'outside `if __name__ == "__main__":`.'
+)
 
 
 def usable_cores() -> int:
@@ -43,11 +47,13 @@ def map_in_order(
     if workers < 2 or len(first) < _MIN_JOBS_FOR_POOL:
         yield from map(work, chain(first, jobs))
         return
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(workers, _process_context(), initializer=_start_worker)
     try:
         yield from map_on(pool, work, chain(first, jobs), workers)
+    except BrokenExecutor:
+        raise AtlabelError(_WORKER_ENDED) from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -87,7 +93,7 @@ def in_background(work: Callable[[], ResultT]) -> Iterator[Callable[[], ResultT]
         try:
             result: ResultT = receiving.recv()
         except EOFError:
-            raise AtlabelError("A worker process ended early. Is memory short?") from None
+            raise AtlabelError(_WORKER_ENDED) from None
         return result
 
     with receiving:
