@@ -55,9 +55,11 @@ def funnel_document(funnel: Funnel) -> Document:
 
 def coverage_document(coverage: Coverage, taxonomy: Taxonomy) -> Document:
     """Report the unused leaves, and a heat map for each pair of dimensions."""
-    by_kind = list_counts(coverage.kinds)
-    total = f"{counted(coverage.labelled, 'trajectory')} with leaves"
-    blocks: list[Block] = [Words(f"{total} ({by_kind})." if by_kind else f"{total}.")]
+    if not coverage.labelled:
+        nothing = "No trajectory's final label has a leaf, so every cell is empty."
+        return Document("Coverage", [Words(nothing)])
+    total = counted(coverage.labelled, "trajectory")
+    blocks: list[Block] = [Words(f"{total} with leaves ({list_counts(coverage.kinds)}).")]
     titles = {
         name: [leaf_title(taxonomy, name, leaf) for leaf in leaves]
         for name, leaves in coverage.dimensions.items()

@@ -76,3 +76,14 @@ def test_the_demo_covers_every_leaf(atlabel, demo):
         10,
     ]
     assert (demo.count() >= 48, found["crossings"][0]["empty"] > 0) == (True, True)
+
+
+def test_coverage_without_leaves_says_so_instead_of_drawing_empty_maps(atlabel, project):
+    [id_] = store(project, trajectory(user("Hello")))
+    project.add_label(id_, "safe")
+
+    shown = atlabel("coverage")
+
+    assert "No trajectory's final label has a leaf" in shown.stdout
+    assert "×" not in shown.stdout
+    assert "`atlabel label`" in shown.stderr

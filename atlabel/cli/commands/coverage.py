@@ -29,9 +29,13 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
 
     context = service_context()
     coverage = measure_coverage(context, build_request(CoverageRequest, **options))
+    if coverage.labelled:
+        advice = "`atlabel synth -n 50 --model M --fill` aims at the empty cells."
+    else:
+        advice = "`atlabel label` or `atlabel judge --model M` gives trajectories their leaves."
     present(
         coverage_document(coverage, context.taxonomy),
         value=coverage.model_dump() if as_json else None,
         page=report,
-        advice="`atlabel synth -n 50 --model M --fill` aims at the empty cells.",
+        advice=advice,
     )
