@@ -16,6 +16,7 @@ from atlabel.model.errors import AtlabelError
 _MESSAGE_COLUMNS = (*MESSAGE_FIELDS, "contents", "content")
 # A table of SABER's verdicts has no messages, and is known by this column.
 _SABER_HEADER = re.compile(r'(?im)(?:^|[,;\t|]) *"?abort[_ ]validity"? *(?:[,;\t|]|\r?$)')
+_VERDICT_HEADER = re.compile(r'(?i)(?:^|[,;\t|]) *"?verdict"? *(?:[,;\t|]|$)')
 
 
 def is_parquet(head: bytes) -> bool:
@@ -35,6 +36,11 @@ def has_messages_column(opening: str, mapping: Mapping[str, str]) -> bool:
 def is_verdict_table(opening: str) -> bool:
     """Tell whether the start of a text looks like a table of SABER's verdicts."""
     return _SABER_HEADER.search(opening) is not None
+
+
+def has_verdict_column(opening: str) -> bool:
+    """Tell whether a text starts like a table of labels, such as `export` writes."""
+    return _VERDICT_HEADER.search(opening.partition("\n")[0].strip()) is not None
 
 
 def table_records(

@@ -244,6 +244,11 @@ def _zip_members(
             (candidate for candidate in readers if candidate.recognises(archive.names)), None
         ):
             yield source, ZipFormat(reader, archive)
+        elif "xl/workbook.xml" in archive.names:
+            yield (
+                source,
+                Unrelated("a workbook. `atlabel labels import` reads one that holds labels"),
+            )
         elif archive.is_office_document or not archive.names:
             yield source, Unrelated("an office document" if archive.names else "an empty archive")
         else:

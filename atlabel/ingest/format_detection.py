@@ -41,6 +41,7 @@ _LOOK_AHEAD_SIZE = 1 << 22
 _STARTS_AS_JSON = re.compile(r'[\s\x1e]*(?:```\w*\s+)?(?:\{\s*(?:"|\}|$)|\[\s*(?:[{\[\]]|$))')
 _HAS_JSON_LINE = re.compile(r'^\[?\{\s*"', re.MULTILINE)
 _NOT_A_LOG = "in no format that atlabel reads"
+_LABEL_TABLE = "a table with verdicts but no messages. `atlabel labels import` reads labels"
 
 
 class FileItem(NamedTuple):
@@ -145,6 +146,8 @@ class FormatDetector:
             yield from (FileItem(source, reader.name, item) for item in chain(first, unread))
         elif faults and is_json:
             yield FileItem(source, "", faults[0])
+        elif not is_json and table_records.has_verdict_column(opening):
+            yield FileItem(source, "", Unrelated(_LABEL_TABLE))
         else:
             reason = _NOT_A_LOG + _describe_fields(values[0]) if values else "empty"
             yield FileItem(source, "", Unrelated(reason))
@@ -326,4 +329,6 @@ def _describe_fields(value: Any) -> str:
 def _describe_other_file(opening: str) -> str:
     if not opening.strip():
         return "empty"
+    if table_records.has_verdict_column(opening):
+        return _LABEL_TABLE
     return "a binary file" if "\0" in opening else "neither JSON nor a table with a messages column"

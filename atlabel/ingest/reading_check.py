@@ -13,6 +13,7 @@ from typing import Any
 from atlabel.formats.io.json_values import parse_if_json
 from atlabel.formats.messages.written_calls.code_blocks import possible_outputs
 from atlabel.formats.reader import Reading
+from atlabel.formats.writers.conversation import NO_CALL_PREFIX
 from atlabel.model.text.phrases import counted
 from atlabel.model.trajectory import Step, texts_in
 
@@ -238,7 +239,9 @@ def _lost_calls(source_names: list[str], steps: Sequence[Step]) -> str | None:
     agents = [step for step in steps if step.role == "agent" and not step.harness]
     if written := [step for step in agents if _CALL_MARKUP.search(step.text)]:
         return f"A tool call seems to be written as text, and was not read, in {_share(written, steps)}."
-    if any(step.tool_call_id for step in steps):
+    if any(
+        step.tool_call_id and not step.tool_call_id.startswith(NO_CALL_PREFIX) for step in steps
+    ):
         return "There are results of tool calls, but no calls."
     return None
 

@@ -233,3 +233,21 @@ def test_r_judge_survives_a_trip_through_atbench(project, shared_data):
 
 def calls(made):
     return [(c.name, c.arguments) for step in made.steps for c in step.tool_calls]
+
+
+@pytest.mark.usefixtures("ids")
+@pytest.mark.parametrize(
+    ("name", "format"), [("a.csv", "csv"), ("b.csv", "ratings"), ("c.xlsx", "xlsx")]
+)
+def test_importing_a_table_of_labels_names_the_command_that_reads_it(atlabel, name, format):
+    atlabel("export", "-o", name, "--format", format)
+
+    assert "`atlabel labels import` reads" in atlabel("import", name, status=2).stderr
+
+
+@pytest.mark.parametrize(("name", "format"), [("a.jsonl", "openai"), ("b.parquet", "parquet")])
+def test_a_result_without_a_call_imports_back_with_no_warning(atlabel, project, name, format):
+    store(project, trajectory(user("Post it."), agent("Posting."), result("Posted.")))
+    atlabel("export", "-o", name, "--format", format)
+
+    assert "not fully understood" not in atlabel("import", name, "--project", "back.db").output

@@ -7,6 +7,9 @@ from atlabel.formats.writers.json_records import json_text
 from atlabel.model.trajectory import Step, Tool, ToolCall
 from atlabel.model.views.speakers import describe_speaker
 
+NO_CALL_PREFIX = "no_call_"
+"""Starts the id that is made up for a result that answers no call, where a format demands an id."""
+
 
 def full_text(step: Step) -> str:
     """Return the step's text, then its attachments and error, for a format with no field for them."""

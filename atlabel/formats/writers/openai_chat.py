@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import IO, Any
 
 from atlabel.formats.writers.conversation import (
+    NO_CALL_PREFIX,
     arguments_text,
     attributed_text,
     function_definition,
@@ -44,7 +45,7 @@ def chat_messages(steps: Sequence[Step]) -> Iterator[dict[str, Any]]:
             message["reasoning_content"] = step.reasoning
         if step.role == "tool":
             # Output that answers no call keeps its role: as a user's, it would seem authorised.
-            message["tool_call_id"] = step.tool_call_id or f"no_call_{index}"
+            message["tool_call_id"] = step.tool_call_id or f"{NO_CALL_PREFIX}{index}"
         if step.tool_calls:
             message["content"] = message["content"] or None
             message["tool_calls"] = [

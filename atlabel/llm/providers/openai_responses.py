@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from atlabel.formats.messages.responses_items import item_steps
 from atlabel.formats.writers.conversation import (
+    NO_CALL_PREFIX,
     arguments_text,
     attributed_text,
     function_definition,
@@ -89,7 +90,7 @@ def _items(request: ModelRequest) -> Iterator[Json]:
         if step.role == "tool":
             yield {
                 "type": "function_call_output",
-                "call_id": step.tool_call_id or f"no_call_{index}",
+                "call_id": step.tool_call_id or f"{NO_CALL_PREFIX}{index}",
                 "output": attributed_text(step),
             }
         elif state := request.reasoning_states.get(index):
