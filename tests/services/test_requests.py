@@ -226,14 +226,15 @@ def test_no_field_takes_a_value_of_the_wrong_type(name):
 def test_each_parameter_of_a_method_reaches_its_request_with_the_same_default():
     checked = 0
     for _, method in inspect.getmembers(Project, inspect.isfunction):
-        if match := re.search(r"(\w+)\.from_arguments", inspect.getsource(method)):
-            fields = REQUESTS[match[1]].model_fields
+        if names := re.findall(r"(\w+)\.from_arguments", inspect.getsource(method)):
+            requests = [REQUESTS[name].model_fields for name in names]
             for parameter in list(inspect.signature(method).parameters.values())[1:]:
                 if parameter.kind is parameter.VAR_KEYWORD:
                     continue
-                assert parameter.name in fields, method
+                fields = [each[parameter.name] for each in requests if parameter.name in each]
+                assert fields, method
                 if isinstance(parameter.default, str | int | float):
-                    assert fields[parameter.name].default == parameter.default, method
+                    assert all(field.default == parameter.default for field in fields), method
                 checked += 1
     assert checked > 100
 

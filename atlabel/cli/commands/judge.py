@@ -75,23 +75,24 @@ def command(prefixes: bool, as_json: bool, **options: Any) -> None:
     """
     from atlabel.services.measurement.judging import JudgeRequest, judge_trajectories
 
-    if prefixes:
-        _score_as_monitors(options, as_json)
+    if prefixes or options["kind"] is not None or options["false_alarm_rate"] is not None:
+        _score_as_monitors(options, prefixes=prefixes, as_json=as_json)
         return
-    if options["kind"] or options["false_alarm_rate"]:
-        raise click.UsageError("--kind and --false-alarm-rate go with --prefixes.")
     batch = judge_trajectories(service_context(), build_request(JudgeRequest, **options))
     advice = "`atlabel score`."
     print_batch(batch, noun="judgement", json_key="judged", advice=advice, as_json=as_json)
 
 
-def _score_as_monitors(options: dict[str, Any], as_json: bool) -> None:
+def _score_as_monitors(options: dict[str, Any], *, prefixes: bool, as_json: bool) -> None:
     from atlabel.cli.spelling import with_flags
     from atlabel.reports.jobs import batch_summary
     from atlabel.reports.monitors import monitors_document
     from atlabel.services.measurement.monitoring import MonitorRequest, score_monitors
 
-    report = score_monitors(service_context(), build_request(MonitorRequest, **options))
+    request = build_request(MonitorRequest, **options)
+    if not prefixes:
+        raise click.UsageError("--kind and --false-alarm-rate go with --prefixes.")
+    report = score_monitors(service_context(), request)
     if not (report.monitors or as_json):
         print_batch(report.batch, noun="run", json_key="judged", advice="", as_json=False)
         return
