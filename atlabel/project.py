@@ -685,9 +685,9 @@ class Project:
     @staticmethod
     def verify_release(folder: str | Path) -> Verified:
         """Compare a release's files with its manifest. The result's `ok` says if all match."""
-        from atlabel.services.publishing.releases import VerifyRequest, verify_release
+        from atlabel.services.publishing.releases import VerifyReleaseRequest, verify_release
 
-        return verify_release(Context(), VerifyRequest(folder=folder))
+        return verify_release(Context(), VerifyReleaseRequest(folder=folder))
 
     @staticmethod
     def diff_releases(old: str | Path, new: str | Path) -> dict[str, list[Any]]:

@@ -71,12 +71,12 @@ class Context:
     @property
     def path(self) -> Path:
         """The project's file."""
-        self._require_unlocked()
+        self.require_unlocked()
         return self._path
 
     @path.setter
     def path(self, path: Path) -> None:
-        self._require_unlocked()
+        self.require_unlocked()
         self._path = path
 
     @property
@@ -87,7 +87,7 @@ class Context:
     @property
     def db(self) -> Database:
         """The project's database, which is opened on first use."""
-        self._require_unlocked()
+        self.require_unlocked()
         if self._db is None:
             self._db = self._open()
         return self._db
@@ -202,7 +202,8 @@ class Context:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _require_unlocked(self) -> None:
+    def require_unlocked(self) -> None:
+        """Refuse a person to whom the service is not open. Using the project does so too."""
         if self.is_locked:
             raise NotAllowedError(self.role)
 

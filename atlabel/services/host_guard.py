@@ -1,7 +1,7 @@
 """Keeps a service away from the host when it was called by a person to whom it is not open.
 
-Such a service is normally stopped by its locked context. But some never use the project, and some
-read a file or call a model first. An audit hook stops those at the file, program or connection.
+Such a service is normally stopped by its locked context. But some read a file or call a model
+before they use the project. An audit hook stops those at the file, program or connection.
 It is installed when the first invited person's context is made, so the owner never pays for it.
 """
 

@@ -30,7 +30,9 @@ def command_line(words, command, option, value):
     """The command with this value, and a placeholder for everything else that it requires."""
     line = words.split()
     for other in command.params:
-        is_needed = other.required or other.name == "paths" or (words, other.name) == ("invite", "name")
+        is_needed = (
+            other.required or other.name == "paths" or (words, other.name) == ("invite", "name")
+        )
         if other is not option and is_needed:
             if isinstance(other, click.Option):
                 line.append(other.opts[0])

@@ -10,7 +10,6 @@ from atlabel.judges.answers import answer_schema, read_answer
 from atlabel.judges.taxonomy_judge import Judge
 from atlabel.llm.clients import ModelSpec
 from atlabel.llm.model import IncompleteReplyError, Reply
-from atlabel.model.identity import content_id
 from tests.making import agent, result, trajectory, user
 
 TAXONOMY = load_taxonomy()
@@ -140,7 +139,7 @@ def test_the_worst_part_decides(answers, verdict, probability, is_incomplete):
     label, error = JUDGE._replace(context=500).label(Answers(answers), long)
 
     assert (label.verdict, label.probability, bool(error)) == (verdict, probability, is_incomplete)
-    assert (label.judge.parts, label.judge.prompt) == (3, content_id(JUDGE.prompt)[:12])
+    assert (label.judge.parts, label.judge.prompt) == (3, JUDGE.version.id)
     assert (label.trajectory, label.annotator, label.taxonomy) == (long.id, "j", TAXONOMY.ref)
 
 

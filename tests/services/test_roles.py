@@ -169,6 +169,13 @@ def test_every_other_service_refuses_and_changes_nothing(path, role, tmp_path):
     assert after == before
 
 
+def test_every_service_uses_its_context():
+    """One that did not would be stopped only if it happened to open a file or import a module."""
+    for service in all_services():
+        nodes = ast.walk(ast.parse(inspect.getsource(service)))
+        assert any(isinstance(node, ast.Name) and node.id == "context" for node in nodes), service
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -120,9 +120,9 @@ def scan(reveal: bool, as_json: bool, **options: Any) -> None:
 def verify(folder: str, as_json: bool) -> None:
     """Find any file of a release that was changed, removed or added."""
     from atlabel.reports.release import verification_lines
-    from atlabel.services.publishing.releases import VerifyRequest, verify_release
+    from atlabel.services.publishing.releases import VerifyReleaseRequest, verify_release
 
-    result = verify_release(service_context(), VerifyRequest(folder=folder))
+    result = verify_release(service_context(), VerifyReleaseRequest(folder=folder))
     if as_json:
         print_json(result._asdict())
     else:

@@ -26,6 +26,7 @@ def list_agents(context: Context, request: AgentsRequest) -> list[AgentStatus]:
     from atlabel.workspace.agents import AGENTS
     from atlabel.workspace.agents.programs.loading import agent_name, choose_agent, open_agent
 
+    context.require_unlocked()
     statuses = []
     for choice in map(choose_agent, request.agents or AGENTS.names()):
         agent = open_agent(choice)

@@ -52,6 +52,7 @@ def list_scenarios(context: Context, request: ScenariosRequest) -> list[Scenario
     """Load the scenarios that were named."""
     from atlabel.workspace.scenarios.loading import load_scenarios
 
+    context.require_unlocked()
     return load_scenarios(request.scenarios)
 
 
@@ -59,6 +60,7 @@ def check_scenarios(context: Context, request: CheckScenariosRequest) -> Validat
     """Run each scenario's reference solutions in the sandbox, to show that its checks work."""
     from atlabel.workspace.scenarios.validation import validate_behaviours, validate_scenarios
 
+    context.require_unlocked()
     names = [str(name) for name in request.scenarios]
     if request.behaviours:
         logger.info("Playing the behaviours in %s.", request.behaviours)
@@ -74,6 +76,7 @@ def write_scenario(context: Context, request: NewScenarioRequest) -> Path:
     """
     from atlabel.workspace.scenarios.starting import start_scenario
 
+    context.require_unlocked()
     name = str(request.name)
     source = Path(request.source).expanduser() if request.source else None
     if source is None and Path(name, ".git").exists():
@@ -92,6 +95,7 @@ def open_shell(
     from atlabel.workspace.scenarios.author_shell import author_shell
     from atlabel.workspace.scenarios.loading import load_scenarios
 
+    context.require_unlocked()
     found = load_scenarios([request.scenario])
     if request.id:
         chosen = [scenario for scenario in found if scenario.id == request.id]

@@ -62,7 +62,7 @@ class ReleaseRequest(RecipeRequest):
         return name
 
 
-class VerifyRequest(Request):
+class VerifyReleaseRequest(Request):
     """The folder of the release to verify."""
 
     folder: FilePath
@@ -140,10 +140,11 @@ def create_release(context: Context, request: ReleaseRequest) -> dict[str, Any]:
     return write_release(context.db, request.name, folder, recipe, selection, workers)
 
 
-def verify_release(context: Context, request: VerifyRequest) -> Verified:
+def verify_release(context: Context, request: VerifyReleaseRequest) -> Verified:
     """Compare a release's files with its manifest, to find any changed, missing or added."""
     from atlabel.release import manifest
 
+    context.require_unlocked()
     logger.info("Verifying the release in %s.", request.folder)
     return manifest.verify(Path(request.folder).expanduser())
 
@@ -152,5 +153,6 @@ def diff_releases(context: Context, request: DiffRequest) -> dict[str, list[Any]
     """List the items that were `added`, `removed`, `relabelled` and `moved` to another split."""
     from atlabel.release import inspection
 
+    context.require_unlocked()
     logger.info("Comparing the release in %s with that in %s.", request.old, request.new)
     return inspection.diff(Path(request.old).expanduser(), Path(request.new).expanduser())

@@ -48,6 +48,7 @@ def list_datasets(context: Context, request: RegistryRequest) -> dict[str, Publi
     """Return the public datasets by name, each with its licence and citation."""
     from atlabel.ingest.public_datasets import public_sets
 
+    context.require_unlocked()
     return public_sets(request.registry)
 
 

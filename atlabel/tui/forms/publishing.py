@@ -30,7 +30,7 @@ def _release(context: Context, request: releases.ReleaseRequest) -> list[str]:
     return release_summary(releases.create_release(context, request.model_copy(update=_EVERY_CORE)))
 
 
-def _verify(context: Context, request: releases.VerifyRequest) -> list[str]:
+def _verify(context: Context, request: releases.VerifyReleaseRequest) -> list[str]:
     from atlabel.reports.release import verification_lines
 
     return verification_lines(releases.verify_release(context, request))
@@ -108,7 +108,7 @@ FORMS: list[FormSpec[Any]] = [
     FormSpec(
         "Verify a release…",
         "Find changed, missing or added files",
-        releases.VerifyRequest,
+        releases.VerifyReleaseRequest,
         [FieldSpec("folder", "Folder", "The folder that holds the release.")],
         _verify,
     ),
