@@ -5,7 +5,18 @@ import re
 import shlex
 from pathlib import Path
 
+from tests.cli import reference
+
 HERE = Path(__file__).parent
+# These need a sandbox, a server, another taxonomy or an id that is new in each run.
+NOT_PINNED = {
+    "codebook requeue",
+    "datasets get",
+    "rerun",
+    "scenarios check",
+    "serve",
+    "taxonomy update",
+}
 
 
 def has(value, path):
@@ -28,12 +39,28 @@ def prepare():
     )
 
 
-def test_no_released_json_key_is_lost(atlabel):
-    prepare()
+def pinned():
+    """Yield each command line with its keys. A command sees what those before it have done."""
     for block in (HERE / "json_keys.txt").read_text().split("\n\n"):
         line, _, keys = block.partition("\n")
+        yield line, keys.split()
+
+
+def test_no_released_json_key_is_lost(atlabel):
+    prepare()
+    for line, keys in pinned():
         value = atlabel(*shlex.split(line), "--json", status=None)
 
-        assert [key for key in keys.split() if not has(value, re.split(r"\.(?!\d)", key))] == [], (
-            line
-        )
+        assert [key for key in keys if not has(value, re.split(r"\.(?!\d)", key))] == [], line
+
+
+def test_no_new_command_is_left_unpinned():
+    lines = [f"{line} " for line, _ in pinned()]
+    with_json = [
+        words.removesuffix(" measure")
+        for words, command in reference.commands()
+        if any("--json" in option.opts for option in command.params)
+    ]
+
+    missing = {w for w in with_json if not any(line.startswith(f"{w} ") for line in lines)}
+    assert missing == NOT_PINNED
