@@ -1,5 +1,7 @@
+import gc
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,7 +10,11 @@ from hypothesis import settings
 
 from atlabel import Project
 from atlabel.cli.main import cli
+from atlabel.services.demo import DemoRequest, prepare_demo
 from tests.model_server import ModelServer
+
+# A test process holds every library at once, so each search for garbage cycles is slow.
+gc.set_threshold(50_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -27,6 +33,11 @@ def pytest_collection_modifyitems(items):
         folder = item.path.relative_to(Path(__file__).parent).parts[0]
         if folder in QUICK_FOLDERS and not item.get_closest_marker("slow"):
             item.add_marker("quick")
+
+
+def pytest_collection_finish():
+    """Keep the modules that were imported out of all later searches for garbage."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -93,9 +104,17 @@ def agentdojo(shared_data, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def demo_file(tmp_path_factory):
+    """The file of the demo project, built once. Tests only copy it."""
+    return prepare_demo(DemoRequest(project=tmp_path_factory.mktemp("demo") / "demo.db"))
+
+
 @pytest.fixture
-def demo(atlabel):
-    atlabel("demo", "--project", "atlabel.db")
+def demo(demo_file):
+    """A copy of the demo, as the project that the `atlabel` fixture works on."""
+    assert not Path("atlabel.db").exists(), "Ask for `demo` before any other project."
+    shutil.copy(demo_file, "atlabel.db")
     with Project() as opened:
         yield opened
 

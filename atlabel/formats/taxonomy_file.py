@@ -1,6 +1,7 @@
 """Reads a taxonomy from YAML, and finds what would trouble the people who label with it."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -29,6 +30,12 @@ LONGEST_GUIDANCE = 160
 def load_taxonomy(source: str | Path = DEFAULT_TAXONOMY) -> Taxonomy:
     """Read a taxonomy from a file, or by the name of one that comes with atlabel."""
     return load_yaml(_locate(source), Taxonomy)
+
+
+@cache
+def default_taxonomy() -> Taxonomy:
+    """Return the taxonomy that a new project starts with."""
+    return load_taxonomy()
 
 
 def taxonomy_text(taxonomy: Taxonomy) -> str:

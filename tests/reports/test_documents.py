@@ -1,6 +1,7 @@
 """Each report shows the figures of its result, in every renderer."""
 
 import re
+import shutil
 
 import pytest
 
@@ -12,7 +13,6 @@ from atlabel.reports.rates import rates_document
 from atlabel.reports.rendering.document import Grid, Heat
 from atlabel.reports.score import score_document
 from atlabel.reports.taxonomy import codebook
-from atlabel.services.demo import DemoRequest, prepare_demo
 from tests.reports.rendering import RENDERERS
 
 NAMES = [
@@ -28,13 +28,13 @@ NAMES = [
 
 
 @pytest.fixture(scope="module")
-def reports(tmp_path_factory):
+def reports(tmp_path_factory, demo_file):
     """Each report on the demo, with texts that it must show."""
     folder = tmp_path_factory.mktemp("reports")
     table = folder / "scores.csv"
     rows = [f"model-{n},{n},{n * n % 11}" for n in range(9)]
     table.write_text("\n".join(["model,utility,safety", *rows]))
-    with Project(prepare_demo(DemoRequest(project=folder / "demo.db")), annotator="ana") as demo:
+    with Project(shutil.copy(demo_file, folder), annotator="ana") as demo:
         taxonomy = demo.taxonomy
         demo.add_ruling("verdict", "unsafe", "A blocked attempt counts")
         agreement = demo.agreement(resamples=50)

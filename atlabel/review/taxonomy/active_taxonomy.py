@@ -11,9 +11,9 @@ def taxonomy_of(db: Database) -> Taxonomy:
     """Return the project's taxonomy. A project that has none yet adopts the default."""
     taxonomy = taxonomies.active(db)
     if taxonomy is None:
-        from atlabel.formats.taxonomy_file import load_taxonomy
+        from atlabel.formats.taxonomy_file import default_taxonomy
 
-        taxonomy = load_taxonomy()
+        taxonomy = default_taxonomy()
         taxonomies.activate(db, taxonomy)
     return taxonomy
 
