@@ -13,7 +13,7 @@ PICTURES = [
     Picture(
         "list",
         size=(120, 26),
-        keys="l/file<enter>jmjmj",
+        keys="l/agent:test<enter>jmjmj",
         expect=["2 selected", "Match"],
     ),
 ]

@@ -7,7 +7,8 @@ from tests.verifying import task_of
 
 
 def adjudication(project):
-    return Workbench(project, labelling.open_adjudication(project.context))
+    request = labelling.AdjudicationSessionRequest(trajectory="017f5164")
+    return Workbench(project, labelling.open_adjudication(project.context, request))
 
 
 def ask_about_false_claims(project):
