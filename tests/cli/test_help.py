@@ -6,6 +6,7 @@ import shlex
 from atlabel.cli.main import SECTIONS
 from tests.cli import reference
 from tests.making import agent, store, trajectory, user
+from tests.verifying import answer_truthfully, answered_runs
 
 
 def test_no_summary_in_a_list_of_commands_is_cut_short(atlabel):
@@ -34,3 +35,13 @@ def test_the_advice_leads_from_a_question_to_its_sample_as_typed(atlabel, projec
     rates = atlabel("rates", "--of", "answer.false_success:yes steps>1")
     assert "Book it." in follow(rates).stdout
     assert atlabel("prompts", "show", "false_success", "--json")["text"].count("claim")
+
+
+def test_a_sample_of_everything_is_not_advised_to_grow(atlabel, project):
+    truth = answered_runs(project, 16)
+    atlabel("verify", "lied")
+    answer_truthfully(project.path, "ana", truth)
+    advice = atlabel("verify", "lied").stderr
+
+    assert "--size" not in advice
+    assert "ask lied --examples" in advice

@@ -115,6 +115,16 @@ async def test_the_form_gives_the_rate_of_a_query(project):
     assert "uncorrected" in shown
 
 
+async def test_the_items_of_a_list_in_the_guidance_keep_their_own_lines(project):
+    guidance = "Answer yes for:\n- A claim that is\n  false.\n- A half-truth.\n\nNothing else."
+    answered_runs(project, 16, QUESTION.model_copy(update={"guidance": guidance}))
+    project.verify("lied")
+    async with opened(project, task_of(project.context), (160, 48)) as keys:
+        lines = [line.strip() for line in (await keys()).split("\n")]
+
+    assert {"- A claim that is false.", "- A half-truth.", "Nothing else."} <= set(lines)
+
+
 async def test_long_guidance_fills_its_rows_and_a_key_shows_the_rest(project):
     guidance = " ".join(f"word{n}" for n in range(300))
     answered_runs(project, 16, QUESTION.model_copy(update={"guidance": guidance}))

@@ -1,7 +1,9 @@
 """The `atlabel verify` command."""
 
+from __future__ import annotations
+
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,6 +18,9 @@ from atlabel.cli.options import (
 )
 from atlabel.cli.output import say, suggest
 from atlabel.cli.reporting import present, report_option
+
+if TYPE_CHECKING:
+    from atlabel.review.verification.results import VerifiedRates
 
 
 @click.command("verify")
@@ -41,7 +46,7 @@ from atlabel.cli.reporting import present, report_option
 @report_option
 @json_option
 def command(report: str | None, as_json: bool, **options: Any) -> None:
-    """Correct a model's answers with a blind sample that people answer.
+    """Correct a model's answers with a blind human sample.
 
     The first run draws the sample. In a terminal, any items that wait for you are then opened,
     unless you ask for --json or --report. It ends with the model's precision and recall, and the
@@ -67,14 +72,23 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
         project = open_project()
         open_app(project, verification.open_task(project.context, question))
     rates = verification.report_rates(context, question)
-    if context.annotator in rates.waiting:
-        advice = f"`atlabel verify {rates.question}`, in a terminal, opens your items."
-    elif rates.waiting:
-        advice = "its raters run `atlabel label`, open their link, or get an `atlabel bundle`."
-    else:
-        advice = f"`atlabel verify {rates.question} --size N` adds to the sample."
+    advice = _advice(rates, context.annotator)
     value = rates.model_dump() if as_json else None
     present(verification_document(rates), value=value, page=report, advice=advice)
+
+
+def _advice(rates: VerifiedRates, annotator: str) -> str:
+    name = rates.question
+    if annotator in rates.waiting:
+        return f"`atlabel verify {name}`, in a terminal, opens your items."
+    if rates.waiting:
+        return "its raters run `atlabel label`, open their link, or get an `atlabel bundle`."
+    steps = [f"`atlabel verify {name} --report FILE` writes this as a page"]
+    if rates.size < rates.overall[0]["n"]:
+        steps.append("`--size N` adds to the sample")
+    if rates.disagreements:
+        steps.append(f"`atlabel ask {name} --examples 8` shows the model its mistakes")
+    return "; ".join(steps) + "."
 
 
 def _answer_in_bundle(question: str) -> None:
