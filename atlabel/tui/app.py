@@ -87,6 +87,8 @@ class Workbench(App[None], inherit_bindings=False):
             is_explained = self.role == "rater" or not self.project.count()
             notice = "" if is_explained else self.project.context.error_text(error)
             self.action_home()
+        else:
+            notice = notice or self._notice_for_a_lead()
         if notice and self.top_screen:
             self.top_screen.show_notice(notice)
         if self._is_introduction_due():
@@ -95,6 +97,14 @@ class Workbench(App[None], inherit_bindings=False):
             from atlabel.tui.following import LiveUpdates
 
             LiveUpdates(self, self.follower).schedule()
+
+    def _notice_for_a_lead(self) -> str:
+        """Tell an invited lead who starts outside the rounds where the team's work is."""
+        is_outside = type(self.top_screen) is LabelScreen and not self.session.queue.round
+        if self.role != "lead" or not is_outside:
+            return ""
+        home = self.user_keys.key("home")
+        return f"You are outside the rounds. Home ({home}) has their progress and the disputes."
 
     def _is_introduction_due(self) -> bool:
         """An invited rater always gets it. Others do if they rate in a team that has instructions."""

@@ -57,7 +57,9 @@ def rater_sections(screen: BaseScreen, rounds: Sequence[OwnRound]) -> Sections:
         MenuItem(f"Label: {found.name}", own_round_line(found), partial(label, screen, found.name))
         for found in rounds
     ]
-    work += _tasks(screen)
+    # The rounds with work left come first, and no task should be below a finished one.
+    unfinished = sum(found.progress.done < found.progress.total for found in rounds)
+    work[unfinished:unfinished] = _tasks(screen)
     reading = [
         MenuItem(
             "Introduction", "How the work goes, and its instructions", workbench.action_introduction
@@ -65,7 +67,7 @@ def rater_sections(screen: BaseScreen, rounds: Sequence[OwnRound]) -> Sections:
         *_reports(screen, [report_catalogue.CODEBOOK]),
         MenuItem("Keys", "What every key does", workbench.action_help),
     ]
-    return ({"Your rounds": work} if work else {}) | {"Read": reading}
+    return ({"Your work": work} if work else {}) | {"Read": reading}
 
 
 def short_menu(screen: BaseScreen) -> Sections:

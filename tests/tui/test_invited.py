@@ -296,6 +296,11 @@ def test_no_download_names_a_folder_of_the_host(lab, format):
     assert HOST_FOLDER.encode() not in content
 
 
+async def test_a_lead_who_starts_outside_the_rounds_is_told_where_they_are(lab):
+    async with tab(lab, "lead", "lee") as press:
+        assert "Home (H) has their progress" in await press()
+
+
 async def test_a_lead_is_offered_no_job_that_uses_the_host_and_can_set_the_instructions(lab):
     async with tab(lab, "lead", "lee") as press:
         sections = home_sections(press.app.screen)

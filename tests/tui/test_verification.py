@@ -83,6 +83,16 @@ async def test_a_choice_is_answered_with_its_digit(project):
     assert given(project) == [choices[4], choices[0], "", ""]
 
 
+async def test_a_raters_task_is_listed_before_a_round_that_they_have_finished(project):
+    answered_runs(project, 32)
+    project.assign("main", ["ben"], per_item=1, limit=1)
+    project.verify("lied", size=4, raters="ben")
+    with Context(annotator="ben", role="rater") as context:
+        async with opened(project_for(context), labelling.resume_session(context)) as keys:
+            home = await keys("enter", "s", "H")
+    assert home.index("Verify: lied") < home.index("Label: main")
+
+
 async def test_an_invited_rater_finds_the_task_and_is_not_offered_the_figures(project):
     answered_runs(project, 32)
     project.verify("lied", size=4, raters="ben")

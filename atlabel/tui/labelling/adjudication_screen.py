@@ -113,6 +113,8 @@ class AdjudicationScreen(LabelScreen):
     def _add_ruling(self, trajectory_id: str, dimension: str, leaf: str, text: str) -> None:
         ruling = self.workbench.project.add_ruling(dimension, leaf, text, trajectory=trajectory_id)
         self.rulings.append(ruling)
+        where = "" if self.workbench.role == "owner" else " on the host"
         self.show_notice(
-            f"Raters will see it. `atlabel codebook requeue {ruling.id}` has earlier labels redone."
+            f"Raters will see it. `atlabel codebook requeue {ruling.id}`{where} has earlier "
+            "labels redone."
         )
