@@ -41,7 +41,7 @@ class Terminal:
 
 
 async def test_each_key_paints_once_and_leaves_nothing_out_of_date(project, monkeypatch):
-    # On a busy machine, the usual limit would let an unfinished screen through.
+    # With coverage on, the usual limit would let an unfinished screen through.
     monkeypatch.setattr("atlabel.tui.screens.single_paint._LONGEST_WAIT_SECONDS", 5)
     steps = [agent(f"Reply {number}") for number in range(12)]
     store(project, *(trajectory(user(f"Request {number}"), *steps) for number in range(3)))

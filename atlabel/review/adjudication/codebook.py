@@ -7,6 +7,7 @@ from atlabel.model.identity import SHORT_ID, content_id
 from atlabel.model.roles import Role
 from atlabel.model.taxonomy_step import VERDICT, TaxonomyAnswer, follow, path_from
 from atlabel.review.labels.final_labels import votes
+from atlabel.review.rounds.assignment import requeue
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, rulings, taxonomies
@@ -77,7 +78,4 @@ def requeue_before(db: Database, ruling: Ruling) -> tuple[str, int]:
             for vote in votes(annotations.current(db, trajectory=id_, kind="human"))
             if (vote.created_at or "") < ruling.created_at
         ]
-    # Planning a round needs NumPy, which the app must not load just to show the rulings.
-    from atlabel.review.rounds.assignment import requeue
-
     return name, requeue(db, name, earlier)

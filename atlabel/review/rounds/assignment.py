@@ -17,7 +17,6 @@ from atlabel.model.taxonomy_step import TaxonomyStep
 from atlabel.review.labelling import blindness
 from atlabel.review.labels.final_labels import settle
 from atlabel.review.rounds.rater_picker import RaterPicker
-from atlabel.store.curation import examinations
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, annotators, taxonomies
 from atlabel.store.selection import Selection, with_ids
@@ -184,6 +183,9 @@ class _Surroundings(NamedTuple):
 
     @classmethod
     def of(cls, db: Database) -> "_Surroundings":
+        # This needs NumPy, and the app imports this module at launch.
+        from atlabel.store.curation import examinations
+
         names = {round_.name for round_ in rounds.list_rounds(db)}
         return cls(taxonomies.steps(db), examinations.log_position(db).last_change, names)
 

@@ -6,14 +6,17 @@ after the widgets have heard of their new sizes. Nobody needs to see the first t
 """
 
 import asyncio
-from time import monotonic
+from time import thread_time
 
 from textual.screen import Screen
 
 from atlabel.tui.pending_messages import has_settled
 
 _LONGEST_WAIT_SECONDS = 0.05
-"""A screen that never comes to rest, as under a burst of keys, is painted after this long."""
+"""A screen that never comes to rest, as under a burst of keys, is painted after this long.
+
+It is processor time, so that a busy machine does not cause more paints.
+"""
 
 
 class SinglePaintScreen(Screen[None]):
@@ -35,9 +38,9 @@ class SinglePaintScreen(Screen[None]):
             self._painting = asyncio.create_task(self._paint_when_settled())
 
     async def _paint_when_settled(self) -> None:
-        deadline = monotonic() + _LONGEST_WAIT_SECONDS
+        deadline = thread_time() + _LONGEST_WAIT_SECONDS
         try:
-            while self._is_shown and monotonic() < deadline:
+            while self._is_shown and thread_time() < deadline:
                 if has_settled(self):
                     if not (self._layout_required or self._dirty_widgets):
                         break
