@@ -50,10 +50,10 @@ def task_of(context, name="lied"):
     return session
 
 
-def answer_truthfully(path, annotator, truth, limit=None):
+def answer_truthfully(path, annotator, truth, limit=None, name="lied"):
     """Answer a person's waiting items in their order, and return the ids."""
     with Context(path, annotator=annotator) as context:
-        session = task_of(context)
+        session = task_of(context, name)
         done = []
         while session.own_answer() is None and len(done) != limit:
             done.append(session.current.id)

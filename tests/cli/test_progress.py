@@ -3,6 +3,7 @@ import pty
 import signal
 import sys
 import threading
+from functools import partial
 from subprocess import PIPE, Popen
 
 import pytest
@@ -10,8 +11,11 @@ import pytest
 from atlabel import Project
 from atlabel.model import progress
 from atlabel.model.progress import StoppedError, watched
+from atlabel.services.measurement.monitoring import MonitorRequest, score_monitors
+from atlabel.services.publishing.sharing import ShareRequest, gather_shared
 from atlabel.store import backup, connections
 
+READER = "scripted:reader"
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 
 
@@ -31,11 +35,16 @@ def ctrl_c_works():
         lambda project: project.bundle("out", "ben"),
         lambda project: project.coverage(),
         lambda project: project.create_release("v1", "out", kinds=["model"]),
+        lambda project: project.explore(tags={1: "first"}, output="out.yaml"),
         lambda project: project.export("out", format="xlsx"),
         lambda project: project.filter(),
         lambda project: project.merge("copy.db"),
         lambda project: project.rates(),
+        lambda project: project.rates(of="steps>5", by="family"),
         lambda project: project.score(),
+        lambda project: project.add_tag("long", "steps>5"),
+        lambda project: project.ask("false_success", model=READER, dry_run=True),
+        lambda project: gather_shared(project.context, ShareRequest(where="steps<9", redact=False)),
         lambda project: project.count("/bill/"),
     ],
 )
@@ -47,8 +56,33 @@ def test_slow_work_reports_and_can_be_stopped_with_nothing_half_written(demo, jo
     with pytest.raises(StoppedError), watched(stages.append, stop=lambda: len(stages) > 5):
         job(demo)
 
-    assert (list(demo.labels()), demo.faults()) == (before, [])
+    assert (list(demo.labels()), demo.tags(), demo.faults()) == (before, [], [])
     assert [name for name in os.listdir() if "out" in name] == []  # noqa: PTH208
+
+
+def test_work_with_a_model_can_be_stopped_and_then_done(demo, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_REPORTS", -1)
+    short = "steps<7"
+    for job, is_whole in [
+        (
+            lambda: demo.ask("false_success", model=READER, where=short, workers=1),
+            lambda _: len(list(demo.answers("false_success"))) == demo.count(short),
+        ),
+        (
+            lambda: demo.verify("false_success", size=12, by="dataset"),
+            lambda found: found.waiting == {"ana": 12},
+        ),
+        (
+            lambda: score_monitors(demo.context, MonitorRequest(models=READER, where=short)),
+            lambda found: list(found.monitors) == [READER],
+        ),
+    ]:
+        stages = []
+        with pytest.raises(StoppedError), watched(stages.append, stop=partial(bool, stages)):
+            job()
+
+        assert demo.faults() == []
+        assert is_whole(job())
 
 
 @pytest.mark.usefixtures("ctrl_c_works")
