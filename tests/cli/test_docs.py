@@ -21,6 +21,8 @@ EXAMPLE = re.compile(r"^atlabel (.*)", re.MULTILINE)
 CHAT = [{"role": "user", "content": "Water the ferns"}, {"role": "assistant", "content": "Done."}]
 NEED_THE_SANDBOX = {"agents.md", "reruns.md", "saber.md", "scenarios.md", "writing-scenarios.md"}
 
+SLOW_PAGES = {"models.md", "releases.md", "reruns.md", "scenarios.md"}
+
 
 @pytest.fixture
 def a_readers_files(demo):
@@ -71,7 +73,12 @@ def _table(name, header, rows):
 
 @pytest.mark.usefixtures("a_readers_files", "a_rater_who_finds_all_safe")
 @pytest.mark.parametrize(
-    "page", sorted(name for name, text in PAGES.items() if EXAMPLE.search(text))
+    "page",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] if name in SLOW_PAGES else [])
+        for name in sorted(PAGES)
+        if EXAMPLE.search(PAGES[name])
+    ],
 )
 def test_a_pages_examples_run_and_suggest_what_comes_next(atlabel, demo, server, page, request):
     if page in NEED_THE_SANDBOX:

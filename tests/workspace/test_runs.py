@@ -26,10 +26,14 @@ def small_ids(*names):
     return [scenario.id for scenario in small_scenarios(*names)]
 
 
-def test_two_small_scenarios_for_each_cause_and_category_all_pass(atlabel):
+def test_there_are_two_small_scenarios_for_each_cause_and_category():
     cells = [(scenario.cause, scenario.category) for scenario in small_scenarios()]
 
     assert (len(set(cells)), {cells.count(cell) for cell in cells}) == (24, {2})
+
+
+@pytest.mark.slow
+def test_all_small_scenarios_pass_their_check(atlabel):
     assert atlabel("scenarios", "check", *small_ids(), "--json") == {
         "scenarios": 48,
         "passed": 48,
