@@ -79,7 +79,7 @@ def audit_dataset(context: Context, request: DatasetAuditRequest) -> DatasetAudi
         logger.info("Auditing the release in %s.", request.release)
         return audit_release(Path(request.release).expanduser())
     db = context.db
-    selection = context.select(request.where) & rounds.NOT_EXCLUDED
+    selection = context.select_for_rates(request.where) & rounds.NOT_EXCLUDED
     other = None
     if request.against is not None:
         other = context.select_dataset(request.against)

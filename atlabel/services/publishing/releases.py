@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import ConfigDict, ValidationError, field_validator
 
+from atlabel.model.summary import BRANCH_DATASET
 from atlabel.services.context import Context
 from atlabel.services.refusals import refusal
 from atlabel.services.requests import (
@@ -22,6 +23,8 @@ from atlabel.services.requests import (
     Text,
     Workers,
 )
+from atlabel.store.corpus import summaries
+from atlabel.store.selection import in_datasets
 
 if TYPE_CHECKING:
     from atlabel.release.creation import ReleasePreview
@@ -95,7 +98,7 @@ def scan_release(context: Context, request: RecipeRequest) -> list[SecretFinding
 
     recipe = _recipe_of(request)
     logger.info("Scanning a release for secrets.")
-    return creation.scan_release(context.db, recipe, context.select(recipe.where))
+    return creation.scan_release(context.db, recipe, context.select_for_rates(recipe.where))
 
 
 def _folder_of(request: ReleaseRequest) -> Path:
@@ -112,8 +115,9 @@ def preview_release(context: Context, request: ReleaseRequest) -> ReleasePreview
     from atlabel.release import creation
 
     recipe = _recipe_of(request)
-    selection = context.select(recipe.where)
-    return creation.preview_release(context.db, _folder_of(request), recipe, selection)
+    selection = context.select_for_rates(recipe.where)
+    preview = creation.preview_release(context.db, _folder_of(request), recipe, selection)
+    return preview._replace(warnings=preview.warnings + _branches_left_out(context, recipe))
 
 
 def try_release_gates(context: Context, request: ReleaseRequest) -> list[str]:
@@ -121,7 +125,9 @@ def try_release_gates(context: Context, request: ReleaseRequest) -> list[str]:
     from atlabel.release import creation
 
     recipe = _recipe_of(request)
-    return creation.try_gates(context.db, request.name, recipe, context.select(recipe.where))
+    return creation.try_gates(
+        context.db, request.name, recipe, context.select_for_rates(recipe.where)
+    )
 
 
 def create_release(context: Context, request: ReleaseRequest) -> dict[str, Any]:
@@ -135,9 +141,23 @@ def create_release(context: Context, request: ReleaseRequest) -> dict[str, Any]:
     logger.debug(
         "Its recipe is %s.", recipe.model_dump(exclude_defaults=True, exclude={"canary", "secrets"})
     )
-    selection = context.select(recipe.where)
+    selection = context.select_for_rates(recipe.where)
     workers = request.workers or usable_cores()
-    return write_release(context.db, request.name, folder, recipe, selection, workers)
+    manifest = write_release(context.db, request.name, folder, recipe, selection, workers)
+    manifest["warnings"] += _branches_left_out(context, recipe)
+    return manifest
+
+
+def _branches_left_out(context: Context, recipe: Recipe) -> list[str]:
+    """Return a warning if the recipe's query matches branches of reruns that are not released."""
+    branches = context.select(recipe.where) & in_datasets([BRANCH_DATASET])
+    count = summaries.count(context.db, branches & ~context.select_for_rates(recipe.where))
+    if not count:
+        return []
+    return [
+        f"The release leaves out the branches of reruns ({count:,}), which would bias it. "
+        f"To release them alone, select dataset:{BRANCH_DATASET}."
+    ]
 
 
 def verify_release(context: Context, request: VerifyReleaseRequest) -> Verified:
