@@ -1,5 +1,6 @@
 """Creating a release. The same project and recipe always give the same bytes."""
 
+import re
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
@@ -232,6 +233,11 @@ def _warnings(recipe: Recipe) -> list[str]:
         warnings.append(
             f'Hugging Face has no id for the licence "{recipe.licence}", so the card says "other". '
             "Use an id such as CC-BY-4.0, or publish the licence's text with the release."
+        )
+    if recipe.date and not re.match(r"\d{4}(-\d\d|$)", recipe.date):
+        warnings.append(
+            f'Croissant cannot read the date "{recipe.date}". Write it as year-month-day, '
+            "such as 2026-01-31."
         )
     if recipe.redact and not recipe.gates.no_secrets:
         warnings.append(

@@ -107,3 +107,13 @@ def test_gates_say_what_to_fix_and_redaction_and_holding_out_hide(atlabel, proje
         word in Path("exports/v1/data/hidden.jsonl").read_text() for word in ("safe", "SECRET-META")
     )
     assert "safe" in Path("exports/v1-held-out/hidden.jsonl").read_text()
+
+
+@pytest.mark.parametrize(("date", "is_warned"), [("2026-01-02", False), ("02/01/2026", True)])
+def test_a_date_that_croissant_cannot_read_is_warned_of(project, date, is_warned):
+    [id_] = store(project, trajectory(user("Hello")))
+    project.add_label(id_, "safe")
+
+    warnings = project.create_release("v1", date=date)["warnings"]
+
+    assert any("year-month-day" in warning for warning in warnings) == is_warned
