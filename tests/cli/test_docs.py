@@ -15,7 +15,7 @@ from atlabel.tui.keys import ACTIONS
 from tests.cli import reference
 from tests.workspace.saber import tasks
 
-PAGES = {page.name: page.read_text() for page in reference.DOCS.glob("*.md")}
+PAGES = {page.name: page.read_text() for page in reference.DOCS.rglob("*.md")}
 PAGES["README.md"] = (reference.DOCS.parent / "README.md").read_text()
 EXAMPLE = re.compile(r"^atlabel (.*)", re.MULTILINE)
 CHAT = [{"role": "user", "content": "Water the ferns"}, {"role": "assistant", "content": "Done."}]
