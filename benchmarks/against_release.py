@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
 from pathlib import Path
 
@@ -63,20 +64,35 @@ def compare(options):
         print(f"migration from format 1: {taken:.0f} s, peak {peak:.0f} MB", flush=True)
         Path("atlabel.db.format-1.bak").unlink()
     _compare_quick_work(options.release)
+    with chdir("new"):
+        ours = {line: _time_ours(line) for line in COMPARED}
+        _time_second_filter(size, first=ours["filter"][0])
+        scale.at_once()
+        scale.in_the_app("in a round, after filter", "--annotator", "cy")
+    with chdir("old"):
+        theirs = _time_the_release(release)
     for line in COMPARED:
-        with chdir("old"):
-            before, peak_before = process([*release, *line.split()])
-        with chdir("new"):
-            taken, peak = process([*ATLABEL, *line.split()])
+        taken, peak = ours[line]
+        before, peak_before = theirs[line]
         print(
             f"{line}: {taken:.1f} s and {peak:.0f} MB, against {before:.1f} s and "
             f"{peak_before:.0f} MB; {before / taken:.1f} times faster",
             flush=True,
         )
-    with chdir("new"):
-        _time_second_filter(size, first=taken)
-        scale.at_once()
-        scale.in_the_app("in a round, after filter", "--annotator", "cy")
+
+
+def _time_ours(line):
+    taken, peak = process([*ATLABEL, *line.split()])
+    print(f"{line}: {taken:.1f} s, peak {peak:.0f} MB", flush=True)
+    return taken, peak
+
+
+def _time_the_release(release):
+    """Time the release's commands. All but `filter` use one core, so they run two at a time."""
+    commands = {line: [*release, *line.split()] for line in reversed(COMPARED) if line != "filter"}
+    with ThreadPoolExecutor(2) as cores:
+        times = dict(zip(commands, cores.map(process, commands.values()), strict=True))
+    return times | {"filter": process([*release, "filter"])}
 
 
 def _time_import():
