@@ -16,7 +16,7 @@ from atlabel.store.corpus.packing import Packed, repack
 from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches, selected_keys
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
-from atlabel.store.selection import EVERYTHING, Selection
+from atlabel.store.selection import EVERYTHING, Selection, from_ids
 from atlabel.store.short_writes import write_in_slices
 from atlabel.store.staged_writes import ROUND, StagedWrite
 
@@ -104,10 +104,8 @@ def copy_share(db: Database, source: Database, annotator: str, names: Iterable[s
 
 def assigned_to(annotator: str, name: str) -> Selection:
     """Select the trajectories that a person holds in the named round."""
-    sql = (
-        "t.id IN (SELECT trajectory FROM assignments WHERE round = ? AND annotator = ? AND active)"
-    )
-    return Selection(sql, (name, annotator))
+    sql = "SELECT trajectory FROM assignments WHERE round = ? AND annotator = ? AND active"
+    return from_ids(sql, (name, annotator))
 
 
 def compare_trajectories(db: Database, other: Database) -> tuple[Sequence[int], list[str]]:

@@ -92,9 +92,9 @@ def in_datasets(names: Iterable[str]) -> Selection:
     return Selection("t.dataset IN (SELECT value FROM json_each(?))", (json.dumps(list(names)),))
 
 
-RATED_BY_SEVERAL = Selection(
-    "t.id IN (SELECT trajectory FROM slots WHERE kind = 'human' GROUP BY 1 "
-    "HAVING count(DISTINCT annotator) > 1)"
+RATED_BY_SEVERAL = from_ids(
+    "SELECT trajectory FROM slots WHERE kind = 'human' GROUP BY 1 "
+    "HAVING count(DISTINCT annotator) > 1"
 )
 """The trajectories that two or more people have annotated."""
 

@@ -7,7 +7,7 @@ from atlabel.model.verification import SampleDesign, SampleItem, Verification, W
 from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
 from atlabel.store.questions import versions
-from atlabel.store.selection import Selection
+from atlabel.store.selection import Selection, from_ids
 from atlabel.store.teams import queue_order
 from atlabel.store.teams.queue_order import QueueOrder
 
@@ -77,8 +77,8 @@ def put_items(db: Database, sample: Verification, changed: Iterable[SampleItem])
 
 def members(sample: Verification) -> Selection:
     """Select the trajectories that have been drawn."""
-    sql = "t.id IN (SELECT trajectory FROM verification_items WHERE verification = ?)"
-    return Selection(sql, (sample.id,))
+    sql = "SELECT trajectory FROM verification_items WHERE verification = ?"
+    return from_ids(sql, (sample.id,))
 
 
 def families_of_members(db: Database, sample: Verification) -> dict[str, str]:
@@ -119,9 +119,8 @@ def tasks_of(db: Database, annotator: str) -> list[WaitingTask]:
 
 def share_of(sample: Verification, annotator: str) -> Selection:
     """Select a person's items in a sample."""
-    return Selection(
-        "t.id IN (SELECT trajectory FROM verification_items WHERE verification = ? "
-        "AND annotator = ?)",
+    return from_ids(
+        "SELECT trajectory FROM verification_items WHERE verification = ? AND annotator = ?",
         (sample.id, annotator),
     )
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from atlabel.model.summary import Summary
 from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
-from atlabel.store.selection import EVERYTHING, Selection, with_keys
+from atlabel.store.selection import EVERYTHING, Selection, from_ids, with_keys
 
 LONGEST_SORTED_QUEUE = 5000
 """A sorted order has no index, so moving through a longer one would be slow."""
@@ -111,15 +111,13 @@ def untouched_by(annotator: str, round_name: str | None) -> Selection:
 
 def skipped_by(annotator: str, round_name: str | None) -> Selection:
     """Select the trajectories that a person has skipped in a round."""
-    sql = f"t.id IN (SELECT s.trajectory {_FROM_OWN_LABELS} AND a.status = 'skipped')"
-    return Selection(sql, (annotator, round_name or ""))
+    sql = f"SELECT s.trajectory {_FROM_OWN_LABELS} AND a.status = 'skipped'"
+    return from_ids(sql, (annotator, round_name or ""))
 
 
 def touched_by(annotator: str, round_name: str | None) -> Selection:
     """Select the trajectories that a person has labelled or skipped in a round."""
-    return Selection(
-        f"t.id IN (SELECT s.trajectory {_FROM_OWN_LABELS})", (annotator, round_name or "")
-    )
+    return from_ids(f"SELECT s.trajectory {_FROM_OWN_LABELS}", (annotator, round_name or ""))
 
 
 def recent_seconds(db: Database, annotator: str, round_name: str | None, count: int) -> list[float]:

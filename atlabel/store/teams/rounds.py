@@ -11,7 +11,7 @@ from atlabel.model.rounds import Round
 from atlabel.store.curation.exclusions import KEPT
 from atlabel.store.database import Database
 from atlabel.store.labels.disputes import EXCLUDED_BY_DECISION
-from atlabel.store.selection import EVERYTHING, Selection
+from atlabel.store.selection import EVERYTHING, Selection, from_ids
 from atlabel.store.staged_writes import ROUND, StagedWrite
 from atlabel.store.teams.queue_order import QueueOrder, touched_by
 
@@ -282,21 +282,21 @@ def ever_assigned_to(annotator: str) -> Selection:
 
 def shown_a_label(annotator: str) -> Selection:
     """Select the trajectories on which a person has been shown a label, or is going to be."""
-    return Selection(
-        "t.id IN (SELECT m.trajectory FROM rounds r CROSS JOIN assignments m ON m.round = r.name "
+    return from_ids(
+        "SELECT m.trajectory FROM rounds r CROSS JOIN assignments m ON m.round = r.name "
         "AND m.annotator = ? AND m.active = 1 WHERE r.kind != 'blind' AND NOT r.closed "
         "UNION ALL SELECT trajectory FROM current_annotations "
-        "WHERE annotator = ? AND kind = 'human' AND purpose != 'rating')",
+        "WHERE annotator = ? AND kind = 'human' AND purpose != 'rating'",
         (annotator, annotator),
     )
 
 
 def awaiting_blind_rating(annotator: str) -> Selection:
     """Select the trajectories that a person has yet to rate in a blind round that is not closed."""
-    return Selection(
-        "t.id IN (SELECT m.trajectory FROM rounds b CROSS JOIN assignments m ON m.round = b.name "
+    return from_ids(
+        "SELECT m.trajectory FROM rounds b CROSS JOIN assignments m ON m.round = b.name "
         "AND m.annotator = ? AND m.active = 1 WHERE b.kind = 'blind' AND NOT b.closed "
-        f"AND NOT {has_rated('m.round', 'm.annotator', 'm.trajectory')})",
+        f"AND NOT {has_rated('m.round', 'm.annotator', 'm.trajectory')}",
         (annotator,),
     )
 
