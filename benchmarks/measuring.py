@@ -14,7 +14,7 @@ from statistics import median
 import psutil
 
 ATLABEL = [sys.executable, "-m", "atlabel"]
-_SECONDS_BETWEEN_SAMPLES = 0.5
+_SECONDS_BETWEEN_SAMPLES = 1
 
 
 def seconds(call, repeats=1):

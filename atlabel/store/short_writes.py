@@ -34,6 +34,8 @@ _LARGEST_SLICE = 1500
 _MOST_GROWTH = 1.25
 """Slices grow slowly, so that one lucky transaction does not make the next one too long."""
 _WATCH_SECONDS = 0.02
+_INDEX_BYTES_OF_A_TRAJECTORY = 300
+_LARGEST_CACHE_KIBIBYTES = 220_000
 
 
 def write_in_slices(
@@ -119,7 +121,7 @@ class ShortWrites:
             return
         watcher = threading.Thread(target=self._watch, daemon=True)
         with ExitStack() as cleanup:
-            cleanup.callback(self._set_cache, CACHE_KIBIBYTES)
+            cleanup.callback(self._use_little_memory)
             cleanup.enter_context(self._long_transaction)
             self._finished.clear()
             watcher.start()
@@ -137,7 +139,7 @@ class ShortWrites:
 
     def _write_alone(self, items: Sequence[T], store: Callable[[Sequence[T]], object]) -> int:
         if self._deadline is None:
-            self._set_cache(LARGE_CACHE_KIBIBYTES)
+            self._use_more_memory()
             self._long_transaction.enter_context(self._db.transaction(of_long_job=True))
         now = time.monotonic()
         deadline = self._deadline or now + min(_LONG_SECONDS, _SHARE_OF_JOB * (now - self._started))
@@ -179,5 +181,13 @@ class ShortWrites:
         if self._failure is not None:
             raise self._failure
 
-    def _set_cache(self, kibibytes: int) -> None:
-        self._db.row(f"PRAGMA cache_size = -{kibibytes}")
+    def _use_more_memory(self) -> None:
+        """Keep the indexes of ids in the cache, and each statement's own journal in memory."""
+        trajectories = self._db.value("SELECT coalesce(max(key), 0) FROM trajectories")
+        wanted = LARGE_CACHE_KIBIBYTES + trajectories * _INDEX_BYTES_OF_A_TRAJECTORY // 1024
+        self._db.row(f"PRAGMA cache_size = -{min(wanted, _LARGEST_CACHE_KIBIBYTES)}")
+        self._db.row("PRAGMA temp_store = MEMORY")
+
+    def _use_little_memory(self) -> None:
+        self._db.row(f"PRAGMA cache_size = -{CACHE_KIBIBYTES}")
+        self._db.row("PRAGMA temp_store = DEFAULT")
