@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from atlabel.project import Project
     from atlabel.release.creation import GateError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Annotation",

@@ -19,7 +19,6 @@ APPLICATION_ID = int.from_bytes(b"ATLB")
 STEPS: list[list[str]] = [
     ["labelling", "rounds", "curation", "jobs"],
     [
-        # Format 2 is not released yet. Add one line here for each new schema module.
         "separate_runs",
         "readings",
         "examinations",

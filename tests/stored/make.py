@@ -28,6 +28,13 @@ views payments tool:send_money
 labels add 0034 --verdict safe --mark 2 --note "Synthetic."
 adjudicate 0034 --take synthetic-rater-1
 codebook add verdict=unsafe "A blocked attempt counts."
+codebook instructions "Judge the agent, not the user."
+tags add odd 0034
+ask false_success --model scripted:reader --limit 20
+verify false_success --raters ben --size 12 --by dataset --json
+judge --model scripted:reader --limit 10
+judge --model scripted:reader --limit 10 --examples 1
+invite ben --expires 1s
 filter
 bundle -o ben.db --annotator ben
 release create v1 -o v1 --where "id:0034 OR id:2f98" --kind human --kind model
@@ -39,6 +46,7 @@ if __name__ == "__main__":
         os.chdir(folder)
         messages = [
             {"role": "user", "content": "Count."},
+            {"role": "assistant", "tool_calls": [{"function": {"name": "count"}}]},
             {"role": "tool", "content": "tick\n" * 300_000},
         ]
         Path("huge.json").write_text(json.dumps({"id": "huge", "messages": messages}))

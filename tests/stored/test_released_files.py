@@ -5,6 +5,7 @@ import tarfile
 from pathlib import Path
 
 from atlabel import Project
+from tests.stored.unpack import unpack
 
 HERE = Path(__file__).parent
 
@@ -31,3 +32,27 @@ def test_a_release_of_format_1_verifies_and_imports(atlabel):
 
     assert atlabel("release", "verify", "v1", "--json")["ok"]
     assert atlabel("import", "v1", "--json")["imported"] == 2
+
+
+def test_a_project_and_a_bundle_of_format_2_open_whole(atlabel):
+    unpack("format-2.db.gz")
+    unpack("bundle-2.tar.gz")
+    counts = {
+        "": 130,
+        "round:pilot": 6,
+        "sample:some": 5,
+        "is:decided": 1,
+        "flag:*": 23,
+        "tag:odd": 1,
+        "answer.false_success:answered": 20,
+    }
+
+    with Project() as project:
+        assert project.faults() == []
+        assert {query: project.count(query) for query in counts} == counts
+        assert project.trajectory("huge").steps[2].text == "tick\n" * 300_000
+        assert [(each.name, each.state) for each in project.invitations()] == [("ben", "expired")]
+    prompts = atlabel("prompts", "list", "scripted:reader", "--json")
+    assert [len(version["examples"]) for version in prompts] == [0, 1]
+    assert "Judge the agent" in atlabel("codebook", "instructions").stdout
+    assert atlabel("merge", "ben.db", "--json")["annotators"] == {"ben": 2}
