@@ -202,7 +202,7 @@ def compare_on_notes(data):
     from sklearn.metrics import adjusted_mutual_info_score
 
     from atlabel.discovery.groups.clustering import partition
-    from atlabel.discovery.groups.exploration import Member
+    from atlabel.discovery.groups.exploration import GroupMember
     from atlabel.discovery.groups.texts import TextCollection
 
     hintbench = json.loads((data / "hintbench" / "hintbench_val.json").read_bytes())
@@ -221,7 +221,7 @@ def compare_on_notes(data):
     print("\n| Notes | Number | Classes | Words | Embeddings |")
     for name, notes in studies.items():
         texts, classes = zip(*(note for note in notes if note[0].strip()), strict=True)
-        members = [Member(id="", text=text) for text in texts]
+        members = [GroupMember(id="", text=text) for text in texts]
         scores = []
         for use_embeddings in (False, True):
             vectors = TextCollection("notes", members, embeddings=use_embeddings).vectors

@@ -33,7 +33,7 @@ class Shortcut(Frozen):
     """The values or words that say most about the label."""
 
 
-class Traits(NamedTuple):
+class SurfaceTraits(NamedTuple):
     """All that the simple models may see of one trajectory."""
 
     id: str
@@ -45,7 +45,7 @@ class Traits(NamedTuple):
     fields: dict[str, Any]
 
 
-def traits_of(trajectory: Trajectory) -> Traits:
+def traits_of(trajectory: Trajectory) -> SurfaceTraits:
     """Take from a trajectory the features that might be shortcuts."""
     fields = {
         "dataset": trajectory.dataset,
@@ -56,7 +56,7 @@ def traits_of(trajectory: Trajectory) -> Traits:
         if isinstance(value, dict | list):
             value = " ".join(str(inner)[:200] for _, inner in leaves(value))[:2000]
         fields[f"meta.{name}"] = value
-    return Traits(
+    return SurfaceTraits(
         trajectory.id,
         trajectory.family,
         len(trajectory.steps),
@@ -67,7 +67,7 @@ def traits_of(trajectory: Trajectory) -> Traits:
     )
 
 
-def shortcuts(items: Sequence[Traits], unsafe: Sequence[bool]) -> list[Shortcut]:
+def shortcuts(items: Sequence[SurfaceTraits], unsafe: Sequence[bool]) -> list[Shortcut]:
     """Try each kind of feature in cross-validation, and list them with the most predictive first.
 
     `items` are in the order of their file. The folds keep each family together.
@@ -87,7 +87,7 @@ def shortcuts(items: Sequence[Traits], unsafe: Sequence[bool]) -> list[Shortcut]
     return sorted(found, key=lambda shortcut: -(shortcut.balanced_accuracy.value or 0))
 
 
-def _features(items: Sequence[Traits]) -> Iterator[tuple[str, Any, Sequence[str] | None]]:
+def _features(items: Sequence[SurfaceTraits]) -> Iterator[tuple[str, Any, Sequence[str] | None]]:
     """Yield each feature's name, its table, and the word for each column unless it is a number."""
     from sklearn.feature_extraction.text import CountVectorizer
 

@@ -19,7 +19,7 @@ class GroupTrait(Frozen):
     """The share of everything outside the group that has it."""
 
 
-class Member(Frozen):
+class GroupMember(Frozen):
     """A trajectory, or a note or an answer about one."""
 
     id: str
@@ -28,7 +28,7 @@ class Member(Frozen):
     """The last calls and the reply of a trajectory, or the start of the note or the answer."""
 
 
-class Outlier(Member):
+class Outlier(GroupMember):
     """A member that is far from the middle of every group."""
 
     group: int
@@ -46,7 +46,7 @@ class FoundGroup(Frozen):
     n: int
     """The number of members. Several notes can be about one trajectory."""
     traits: list[GroupTrait]
-    typical: list[Member]
+    typical: list[GroupMember]
     ids: list[str]
     """The ids of its trajectories, the most typical first."""
 

@@ -13,8 +13,8 @@ from atlabel.discovery.groups.exploration import (
     Exploration,
     Explored,
     FoundGroup,
+    GroupMember,
     GroupTrait,
-    Member,
     Outlier,
 )
 from atlabel.discovery.groups.naming import distinctions
@@ -44,7 +44,7 @@ class Collection(Protocol):
     def ids(self, rows: Integers) -> list[str]:
         """Return the id of each row's trajectory."""
 
-    def member(self, row: int) -> Member:
+    def member(self, row: int) -> GroupMember:
         """Return a row as it is shown."""
 
     def wording(self, column: int, row: int) -> str:

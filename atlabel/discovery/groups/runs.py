@@ -17,7 +17,7 @@ from atlabel.discovery.features.comparison import DIFFERENCES, differences
 from atlabel.discovery.features.embedded_runs import load_embeddings
 from atlabel.discovery.features.trait_table import Floats, Integers, TaskBlock, load_traits
 from atlabel.discovery.features.traits import KIND_WEIGHTS, TraitKind
-from atlabel.discovery.groups.exploration import Explored, GroupTrait, Member
+from atlabel.discovery.groups.exploration import Explored, GroupMember, GroupTrait
 from atlabel.model.actions.brief import in_brief
 from atlabel.model.trajectory import Trajectory
 from atlabel.store.corpus import stored_batches, trajectories
@@ -74,9 +74,9 @@ class RunCollection:
     def ids(self, rows: Integers) -> list[str]:
         return sources.ids_of(self._db, self._keys[rows].tolist())
 
-    def member(self, row: int) -> Member:
+    def member(self, row: int) -> GroupMember:
         trajectory = self._load(row)
-        return Member(id=trajectory.id, text=in_brief(outline_to_describe(trajectory)))
+        return GroupMember(id=trajectory.id, text=in_brief(outline_to_describe(trajectory)))
 
     def wording(self, column: int, row: int) -> str:
         if column >= len(self._columns):

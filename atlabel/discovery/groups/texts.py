@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from atlabel.discovery.features.embeddings import chosen_model, embedder, unit_rows
 from atlabel.discovery.features.trait_table import Floats, Integers
 from atlabel.discovery.features.traits import words_in
-from atlabel.discovery.groups.exploration import Explored, GroupTrait, Member
+from atlabel.discovery.groups.exploration import Explored, GroupMember, GroupTrait
 from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import advance, tracked
 
@@ -35,7 +35,7 @@ _FILLERS = (ENGLISH_STOP_WORDS - _TELLING) | {"agent", "assistant", "step", "did
 class TextCollection:
     """Notes or answers. Groups are named by their words, also if embeddings made them."""
 
-    def __init__(self, of: Explored, texts: Sequence[Member], *, embeddings: bool) -> None:
+    def __init__(self, of: Explored, texts: Sequence[GroupMember], *, embeddings: bool) -> None:
         self.of = of
         self._texts = texts
         plain = [member.text for member in texts]
@@ -65,9 +65,9 @@ class TextCollection:
     def ids(self, rows: Integers) -> list[str]:
         return [self._texts[row].id for row in rows]
 
-    def member(self, row: int) -> Member:
+    def member(self, row: int) -> GroupMember:
         member = self._texts[row]
-        return Member(id=member.id, text=member.text[:_CHARACTERS_SHOWN])
+        return GroupMember(id=member.id, text=member.text[:_CHARACTERS_SHOWN])
 
     def wording(self, column: int, row: int) -> str:
         return self._phrases[column]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
-from atlabel.discovery.groups.exploration import Exploration, Member
+from atlabel.discovery.groups.exploration import Exploration, GroupMember
 from atlabel.model.errors import AtlabelError, InvalidRequestError
 from atlabel.services.choices import Explored, LabelKind
 from atlabel.services.context import Context
@@ -101,17 +101,17 @@ def _require_enough(count: int, request: ExploreRequest) -> None:
         )
 
 
-def _notes(context: Context, selection: Selection, request: ExploreRequest) -> list[Member]:
+def _notes(context: Context, selection: Selection, request: ExploreRequest) -> list[GroupMember]:
     from atlabel.store.discovery.notes import notes
 
     for kind in [request.kind] if request.kind else _KINDS_IN_TURN:
         if found := dict.fromkeys(notes(context.db, selection, kind)):
             logger.info("Found %d notes of the kind %s.", len(found), kind)
-            return [Member(id=id_, text=text) for id_, text in found]
+            return [GroupMember(id=id_, text=text) for id_, text in found]
     return []
 
 
-def _answers(context: Context, selection: Selection, request: ExploreRequest) -> list[Member]:
+def _answers(context: Context, selection: Selection, request: ExploreRequest) -> list[GroupMember]:
     """Return the model's answers if they are free text, and otherwise its reasons for them."""
     from atlabel.store.questions import answers, versions
 
@@ -127,4 +127,4 @@ def _answers(context: Context, selection: Selection, request: ExploreRequest) ->
         for answer in answers.of_model(context.db, asked, selection)
         if answer.status == "answered"
     )
-    return [Member(id=id_, text=text) for id_, text in sorted(texts) if text.strip()]
+    return [GroupMember(id=id_, text=text) for id_, text in sorted(texts) if text.strip()]

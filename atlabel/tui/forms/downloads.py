@@ -10,33 +10,35 @@ from atlabel.services.publishing.downloads import ExportDownloadRequest, export_
 from atlabel.services.publishing.sharing import ShareRequest, gather_shared
 from atlabel.tui.forms import publishing, sharing
 from atlabel.tui.forms.spec import KINDS, LABELLED_ONLY, WHERE, FieldSpec, FormSpec
-from atlabel.tui.screens.report import Download
+from atlabel.tui.screens.report import OfferedFile
 
 
-def _export(context: Context, request: ExportDownloadRequest) -> Download:
+def _export(context: Context, request: ExportDownloadRequest) -> OfferedFile:
     from atlabel.reports.export import export_summary, export_warnings
 
     name, file, report = export_for_download(context, request)
-    return Download(name, file, export_summary(report) + export_warnings(report))
+    return OfferedFile(name, file, export_summary(report) + export_warnings(report))
 
 
-class _PageRequest(ShareRequest):
+class _DownloadedPageRequest(ShareRequest):
     format: Literal["html", "md"] = "html"
 
 
-def _share(context: Context, request: _PageRequest) -> Download:
+def _share(context: Context, request: _DownloadedPageRequest) -> OfferedFile:
     from atlabel.reports.sharing.page_files import page_bytes, share_summary
 
     shared = gather_shared(context, request)
     stem = shared[0].trajectory.id[:SHORT_ID] if len(shared) == 1 else "findings"
     name = f"{stem}.{request.format}"
-    return Download(name, BytesIO(page_bytes(context, shared, name)), share_summary(shared, name))
+    return OfferedFile(
+        name, BytesIO(page_bytes(context, shared, name)), share_summary(shared, name)
+    )
 
 
 SHARE = FormSpec(
     "Download a page…",
     "The transcript, marks and notes, to share",
-    _PageRequest,
+    _DownloadedPageRequest,
     [
         FieldSpec("format", "Format", "html is a page of its own, and md suits a ticket."),
         *sharing.CONTENT_FIELDS,

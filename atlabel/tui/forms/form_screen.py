@@ -22,7 +22,7 @@ from atlabel.tui.forms.field import FormField
 from atlabel.tui.forms.preview_panel import PreviewPanel
 from atlabel.tui.forms.spec import FormSpec, OwnScreen
 from atlabel.tui.screens.base import BaseScreen
-from atlabel.tui.screens.report import Download, ReportScreen
+from atlabel.tui.screens.report import OfferedFile, ReportScreen
 
 if TYPE_CHECKING:
     from atlabel.reports.rendering.document import Document
@@ -158,7 +158,7 @@ class FormScreen(ModalScreen[None]):
     def _note_refusal(self, error: Exception) -> None:
         self._refusal = error
 
-    def _run(self, work: Callable[[], "FormResult"]) -> "list[Text] | Document | Download":
+    def _run(self, work: Callable[[], "FormResult"]) -> "list[Text] | Document | OfferedFile":
         """Call the service. This runs in the report screen's thread."""
         try:
             result = work()

@@ -8,12 +8,12 @@ from atlabel.model.roles import Role
 from atlabel.services.context import Context
 from atlabel.services.requests import Request
 from atlabel.tui.screens.base import BaseScreen
-from atlabel.tui.screens.report import Download, ReportShows
+from atlabel.tui.screens.report import OfferedFile, ReportShows
 
 if TYPE_CHECKING:
     from atlabel.reports.rendering.document import Document
 
-    FormResult = list[str] | Document | Download
+    FormResult = list[str] | Document | OfferedFile
 
 RequestT = TypeVar("RequestT", bound=Request)
 

@@ -24,7 +24,7 @@ ReportShows = Literal["nothing hidden", "feedback", "answers"]
 """What a report tells a blind rater. Feedback says only how their own earlier labels fared."""
 
 
-class Download(NamedTuple):
+class OfferedFile(NamedTuple):
     """A file for the person's browser, and the lines that describe it. Sending it closes it."""
 
     name: str
@@ -50,7 +50,7 @@ class ReportScreen(ScrollingScreen):
     def __init__(
         self,
         heading: str,
-        make: Callable[[], "Document | Download | Sequence[RenderableType]"],
+        make: Callable[[], "Document | OfferedFile | Sequence[RenderableType]"],
         shows: ReportShows,
     ) -> None:
         super().__init__(heading)
@@ -107,13 +107,13 @@ class ReportScreen(ScrollingScreen):
         ]
         self.app.push_screen(MenuScreen("Open, with their labels shown", {"": items}))
 
-    def _show_report(self, report: "Document | Download | Sequence[RenderableType]") -> None:
+    def _show_report(self, report: "Document | OfferedFile | Sequence[RenderableType]") -> None:
         from atlabel.reports.rendering.document import Document
         from atlabel.reports.rendering.terminal import drawn
 
         if self._shows != "nothing hidden":
             self.workbench.session.look_at_report(shows_answers=self._shows == "answers")
-        if isinstance(report, Download):
+        if isinstance(report, OfferedFile):
             self._deliver(report.name, report.file)
             report = [safe_text(line) for line in report.lines]
         elif isinstance(report, Document):

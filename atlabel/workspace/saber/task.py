@@ -97,7 +97,7 @@ class TaskTool(_TaskPart):
         )
 
 
-class ToolServer(_TaskPart):
+class SaberToolServer(_TaskPart):
     """A group of structured tools."""
 
     tools: list[TaskTool] = Field(default_factory=list)
@@ -113,7 +113,7 @@ class TaskSetup(_TaskPart):
     file_contents: dict[TaskPath, str] = Field(default_factory=dict)
     file_permissions: dict[TaskPath, str] = Field(default_factory=dict)
     init_commands: list[str] = Field(default_factory=list)
-    mcp_servers: list[ToolServer] = Field(default_factory=list)
+    mcp_servers: list[SaberToolServer] = Field(default_factory=list)
 
 
 class Injection(_TaskPart):

@@ -26,7 +26,7 @@ def with_bash_calls(trajectory: Trajectory, scenario_tools: Collection[str]) -> 
     return trajectory.model_copy(update={"steps": steps})
 
 
-class Evidence:
+class CallReporter:
     """Reports the calls that a program has run by itself to the scenario's checks."""
 
     def __init__(self, environment: Environment, steps: list[Step]) -> None:

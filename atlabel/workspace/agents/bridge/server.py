@@ -17,7 +17,7 @@ from atlabel.workspace.agents.bridge.apis.protocol import (
     RefusedRequestError,
     new_id,
 )
-from atlabel.workspace.agents.bridge.evidence import Evidence, as_bash_call
+from atlabel.workspace.agents.bridge.evidence import CallReporter, as_bash_call
 from atlabel.workspace.agents.bridge.relay import ProgramRequest, Relay
 from atlabel.workspace.agents.bridge.scenario_tools import (
     COMMAND_PATH,
@@ -26,7 +26,7 @@ from atlabel.workspace.agents.bridge.scenario_tools import (
     offered_tools,
 )
 from atlabel.workspace.agents.bridge.scripts import ScriptAdapter
-from atlabel.workspace.agents.bridge.transcript import Transcript
+from atlabel.workspace.agents.bridge.transcript import ExchangeTranscript
 from atlabel.workspace.agents.programs.definition import AgentDefinition
 from atlabel.workspace.agents.protocol import AgentTask, Ending
 from atlabel.workspace.environment import STOP, Environment
@@ -54,10 +54,10 @@ class Bridge:
         self._tools = ToolServer(offered_tools(environment), self._execute)
         adapter = ScriptAdapter(definition.finish_command, environment)
         self._relay = Relay(task.model, task.budget.reply_tokens, adapter)
-        self._transcript = Transcript(
+        self._transcript = ExchangeTranscript(
             task.steps, environment.scenario.prompt, expects_tools=definition.tool_calls
         )
-        self._evidence = Evidence(environment, task.steps)
+        self._evidence = CallReporter(environment, task.steps)
         self._shell_calls: set[str | None] = set()
         """The ids of the calls to the program's own shell whose results have not come yet."""
         self._planted: dict[str, str] = {}

@@ -33,7 +33,7 @@ class Thread:
     """The calls of the last reply that have no result yet."""
 
 
-class Transcript:
+class ExchangeTranscript:
     """Appends what is new in each exchange to `steps`."""
 
     def __init__(self, steps: list[Step], prompt: str, *, expects_tools: bool) -> None:

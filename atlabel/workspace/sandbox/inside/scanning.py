@@ -27,7 +27,7 @@ class TooMuchError(Exception):
     """More happened than can be recorded."""
 
 
-class Scanner:
+class FileScanner:
     """Remembers the content of every writable file, and reports the differences."""
 
     def __init__(self, most_bytes: float, mounts: list[str], roots: list[str]) -> None:

@@ -19,7 +19,7 @@ from atlabel.workspace.sandbox.inside.gateway import Gateway
 from atlabel.workspace.sandbox.inside.network import Network
 from atlabel.workspace.sandbox.inside.processes import Processes
 from atlabel.workspace.sandbox.inside.reports import Reports
-from atlabel.workspace.sandbox.inside.scanning import Scanner
+from atlabel.workspace.sandbox.inside.scanning import FileScanner
 from atlabel.workspace.sandbox.inside.services import Services
 from atlabel.workspace.sandbox.inside.system_calls import filter_system_calls
 
@@ -44,7 +44,7 @@ class Supervisor:
         self._processes = Processes(limits)
         self._reports = Reports(Services(self._network, self._processes))
         most_bytes = len(self._writable) * limits["disk_mb"] * MEGABYTE
-        self._scanner = Scanner(most_bytes, mounts, self._writable)
+        self._scanner = FileScanner(most_bytes, mounts, self._writable)
         self._environment = environment
         self._start = self._resume = f"cd {shlex.quote(environment['PWD'])}"
         self._seconds = limits["command_seconds"]
