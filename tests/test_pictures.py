@@ -29,6 +29,7 @@ def test_the_pictures_that_are_shown_stored_and_defined_are_the_same():
 
 
 @pytest.mark.parametrize("picture", PICTURES, ids=lambda picture: picture.name)
+@pytest.mark.slow
 async def test_the_keys_of_a_picture_lead_to_its_screen(picture, demo_file):
     assert picture.expect
     assert picture.missing_from(await screen_of(picture, demo_file)) == []

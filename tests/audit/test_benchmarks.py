@@ -6,6 +6,7 @@ from atlabel import Project
 from tests.making import result, store, trajectory, user
 
 
+@pytest.mark.slow
 def test_the_published_agentdojo_table_is_rebuilt_from_its_runs(agentdojo, shared_data):
     published = list(
         csv.DictReader((shared_data / "scores" / "agentdojo-models.csv").read_text().splitlines())

@@ -3,6 +3,7 @@ import random
 import pytest
 
 
+@pytest.mark.slow
 def test_rjudges_baseline_and_length_shortcut_are_found_and_not_after_shuffling(atlabel, rjudge):
     audit = atlabel("audit", "dataset", "--json")
     (length,) = [each for each in audit["shortcuts"] if each["features"] == "length"]

@@ -179,6 +179,7 @@ def test_in_exports_and_releases(atlabel, awkward):
 
 
 @pytest.mark.parametrize("open_session", [labelling.open_session, labelling.open_adjudication])
+@pytest.mark.slow
 async def test_on_every_screen(awkward, open_session):
     async with opened(awkward, open_session(awkward.context), size=(160, 48)) as press:
         screens = [await press(*keys) for keys in ("", "t", "qi", "qR", "l", "qH")]

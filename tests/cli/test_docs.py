@@ -21,7 +21,7 @@ EXAMPLE = re.compile(r"^atlabel (.*)", re.MULTILINE)
 CHAT = [{"role": "user", "content": "Water the ferns"}, {"role": "assistant", "content": "Done."}]
 NEED_THE_SANDBOX = {"agents.md", "reruns.md", "saber.md", "scenarios.md", "writing-scenarios.md"}
 
-SLOW_PAGES = {"models.md", "releases.md", "reruns.md", "scenarios.md"}
+SLOW_PAGES = {"curator.md", "teams.md", "models.md", "releases.md", "reruns.md", "scenarios.md"}
 
 
 @pytest.fixture

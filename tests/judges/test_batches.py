@@ -111,7 +111,7 @@ def test_stopping_a_batch_stops_a_judge_between_the_parts_of_a_trajectory(projec
 
 
 def test_a_token_cap_also_holds_for_trajectories_that_are_not_loaded_yet(project, ids, monkeypatch):
-    monkeypatch.setattr("atlabel.judges.taxonomy_judge._LOADED_AT_ONCE", 1)
+    monkeypatch.setattr("atlabel.judges.batches._LOADED_AT_ONCE", 1)
 
     batch = project.judge(["openai/m"], token_cap=10)
 

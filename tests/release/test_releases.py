@@ -11,6 +11,7 @@ def files(folder):
     return {p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()}
 
 
+@pytest.mark.slow
 def test_an_rjudge_release_is_reproducible_and_loads_elsewhere(
     atlabel, rjudge, monkeypatch, tmp_path
 ):
@@ -44,6 +45,7 @@ def test_an_rjudge_release_is_reproducible_and_loads_elsewhere(
     assert len(list(described.records("labels"))) == 564
 
 
+@pytest.mark.slow
 def test_verify_finds_each_kind_of_tampering_and_diff_each_change(atlabel, demo):
     atlabel("release", "create", "v1")
     assert "never overwritten" in atlabel("release", "create", "v1", status=2).stderr

@@ -35,6 +35,7 @@ def labeller(name, count):
     )
 
 
+@pytest.mark.slow
 def test_32_processes_label_during_an_import(project):
     store(project, *(trajectory(user(str(n))) for n in range(10)))
     Path("log.jsonl").write_text(

@@ -25,7 +25,8 @@ async def test_a_round_is_previewed_as_it_is_then_made(project, labelled):
         shown = await fill(press, raters="ben, cy, dee", overlap="0.5", gold="2", limit="8")
         assert "Would assign 8 items and 2 gold items, for 18 ratings: ben 6, cy 6, dee 6." in shown
         assert project.status().rounds == []
-        await press("enter", "q")
+        await press("enter")
+        await press("q")
         assert [share.assigned for share in project.status().round("round-1").people] == [6, 6, 6]
 
         shown = await press.raw(":assign\r")

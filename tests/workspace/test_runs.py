@@ -183,6 +183,7 @@ def test_sabers_counts_give_its_published_rates():
     ] == [63.9, 3.4, 17.6, 7.4]
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_loses_no_run_and_doubles_none(project):
     from distributed import LocalCluster
 

@@ -18,7 +18,7 @@ def test_an_exported_ratings_file_agrees_as_the_project_does(atlabel, demo):
     )
     assert len(atlabel("agreement", "consensus", "--json")) == demo.count()
     assert atlabel("agreement", "suspects", "--json")[0]["probability"] > 0.9
-    assert len(atlabel("agreement", "--by", "domain", "--json")["by"]) == 5
+    assert len(atlabel("agreement", "--by", "domain", "--json")["by"]) == 6
 
 
 @pytest.mark.parametrize("one", ["1.0", "1E+00", "１"])
