@@ -147,6 +147,7 @@ def large_file(options):
             for number in range(int(gigabytes * 1e9 / len(output))):
                 said = [
                     {"role": "user", "content": f"{number}"},
+                    {"role": "assistant", "tool_calls": [{"function": {"name": "read"}}]},
                     {"role": "tool", "content": output},
                 ]
                 file.write(("," if number else "[") + json.dumps({"messages": said}))
