@@ -21,7 +21,7 @@ from atlabel.system import worker_processes
 
 _INTERRUPTED = 130
 # The list of commands is longer than a screen, so this is what is left in view.
-_LAST_WORDS = (
+_EPILOG = (
     "New here? Run `atlabel demo`. Then come import, label, agreement and export. "
     "`atlabel COMMAND --help` has examples."
 )
@@ -113,7 +113,7 @@ class Atlabel(click.Group):
 @click.group(
     "atlabel",
     cls=Atlabel,
-    epilog=_LAST_WORDS,
+    epilog=_EPILOG,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="atlabel %(version)s")

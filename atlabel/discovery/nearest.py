@@ -10,8 +10,8 @@ from atlabel.discovery.similar_steps import steps_like
 from atlabel.model.errors import AtlabelError
 from atlabel.model.summary import Neighbour
 from atlabel.store.corpus import summaries
+from atlabel.store.corpus.columns import ids_at
 from atlabel.store.database import Database
-from atlabel.store.discovery import sources
 from atlabel.store.search.similar_terms import SimilarSearch
 from atlabel.store.selection import EVERYTHING
 
@@ -46,7 +46,7 @@ def find_nearest(db: Database, search: SimilarSearch) -> list[Neighbour]:
     shuffled = np.random.default_rng(0).permutation(len(keys))
     rows = np.lexsort((shuffled, keys != key, -likeness))[:count]
     rows = rows[likeness[rows] >= _LEAST_LIKENESS]
-    ids = sources.ids_of(db, keys[rows].tolist())
+    ids = ids_at(db, keys[rows].astype(np.int64))
     return [
         Neighbour(
             int(keys[row]), id_, float(likeness[row]), None if steps is None else int(steps[row])

@@ -72,9 +72,12 @@ def map_on(
 
 
 @contextmanager
-def cluster_map(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
-    """Provide a function like `map` that runs its jobs on the workers of a Dask scheduler."""
-    with cluster_client(address) as client:
+def job_map(workers: int, cluster: str | None) -> Iterator[Callable[..., Iterator[Any]]]:
+    """Provide a function like `map` that runs jobs on local workers, or on a Dask `cluster`."""
+    if cluster is None:
+        yield partial(map_in_order, workers=workers)
+        return
+    with cluster_client(cluster) as client:
         threads = sum(client.nthreads().values())
         yield partial(map_on, client.get_executor(pure=False), workers=max(threads, 1))
 

@@ -12,6 +12,7 @@ from atlabel.model.annotation import Annotation, Kind
 from atlabel.model.batches import batched
 from atlabel.model.progress import advance
 from atlabel.release.final_labels import final_label
+from atlabel.release.pseudonyms import pseudonyms_of
 from atlabel.release.recipe import Recipe
 from atlabel.review.labels.final_labels import settle, votes
 from atlabel.rules.secrets.records import Record
@@ -67,7 +68,7 @@ class Publisher:
         self._splits = splits
         self._workers = workers
         self._families: dict[str, str] = {}
-        pseudonyms = {name: f"rater-{n}" for n, name in enumerate(export_facts.people(db), 1)}
+        pseudonyms = pseudonyms_of(export_facts.people(db))
         review = recipe.secrets
         redactor = None
         if recipe.redact:

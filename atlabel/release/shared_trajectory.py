@@ -7,6 +7,7 @@ from typing import NamedTuple
 from atlabel.model.annotation import Annotation
 from atlabel.model.trajectory import Trajectory
 from atlabel.model.views.provenance import Tracer, ValueOrigin
+from atlabel.release.pseudonyms import pseudonyms_of
 from atlabel.rules.secrets.redaction import Redactor
 from atlabel.store.corpus import export_facts, trajectories
 from atlabel.store.database import Database
@@ -34,8 +35,7 @@ class Sharer:
         self._annotator = annotator
         # A release stops for a review of random-looking strings. A page has none, so they go.
         self._redactor = Redactor(remove_random=True) if redact else None
-        people = dict.fromkeys([*export_facts.people(db), annotator])
-        self._pseudonyms = {name: f"rater-{number}" for number, name in enumerate(people, 1)}
+        self._pseudonyms = pseudonyms_of([*export_facts.people(db), annotator])
 
     def load(self, trajectory_id: str) -> SharedTrajectory:
         """Load one trajectory with the labels in force on it."""

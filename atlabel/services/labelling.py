@@ -210,8 +210,8 @@ def _open_rater_session(context: Context, request: SessionRequest) -> LabellingS
     from atlabel.review.labelling.round_queue import open_round, usual_round
     from atlabel.store.teams.queue_order import QueueOrder
 
-    for name in request.model_dump(exclude_defaults=True).keys() - {"round"}:
-        raise NotAllowedError("rater", f"give `{name}`")
+    if refused := request.model_dump(exclude_defaults=True).keys() - {"round"}:
+        raise NotAllowedError("rater", f"give `{min(refused)}`")
     if request.round is not None and request.round not in own_rounds(context):
         # The usual refusals would name the project's other rounds, and their raters.
         raise NotAllowedError("rater", "label outside their own rounds that are under way")

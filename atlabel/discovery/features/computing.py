@@ -2,11 +2,11 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-from atlabel.ingest.parallel import cluster_map, map_in_order, usable_cores
+from atlabel.ingest.parallel import job_map, usable_cores
 from atlabel.model.batches import batched
 from atlabel.model.progress import advance
 from atlabel.model.trajectory import Trajectory
@@ -80,8 +80,7 @@ def _compute(
     if encoder.runs_a_model:
         jobs = (job for batch in jobs for job in batched(batch, _SLOW_JOB_SIZE))
     is_spread = worker_processes.are_allowed() and not encoder.runs_a_model
-    here = partial(map_in_order, workers=usable_cores() if is_spread else 1)
-    with nullcontext(here) if cluster is None else cluster_map(cluster) as map_jobs:
+    with job_map(usable_cores() if is_spread else 1, cluster) as map_jobs:
         for bodies in map_jobs(work, jobs):
             cache.save(list(bodies), [stamps.pop(key) for key in bodies], bodies.values())
             advance(encoder.doing, total - len(stamps), total)

@@ -21,6 +21,7 @@ from atlabel.discovery.groups.exploration import Explored, GroupMember, GroupTra
 from atlabel.model.actions.brief import in_brief
 from atlabel.model.trajectory import Trajectory
 from atlabel.store.corpus import stored_batches, trajectories
+from atlabel.store.corpus.columns import ids_at
 from atlabel.store.database import Database
 from atlabel.store.discovery import sources
 from atlabel.store.selection import Selection
@@ -72,7 +73,7 @@ class RunCollection:
             self.vectors = embedded[np.searchsorted(keys, self._keys)]
 
     def ids(self, rows: Integers) -> list[str]:
-        return sources.ids_of(self._db, self._keys[rows].tolist())
+        return ids_at(self._db, self._keys[rows].astype(np.int64))
 
     def member(self, row: int) -> GroupMember:
         trajectory = self._load(row)

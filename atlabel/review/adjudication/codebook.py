@@ -1,11 +1,10 @@
 """Keeps the codebook's rulings: what an adjudicator decided about a leaf, for raters to follow."""
 
-from datetime import UTC, datetime
-
 from atlabel.model.errors import AtlabelError
 from atlabel.model.identity import SHORT_ID, content_id
 from atlabel.model.roles import Role
 from atlabel.model.taxonomy_step import VERDICT, TaxonomyAnswer, follow, path_from
+from atlabel.model.timestamps import timestamp
 from atlabel.review.labels.final_labels import votes
 from atlabel.review.rounds.assignment import requeue
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
@@ -26,7 +25,7 @@ def add_ruling(
     else:
         dimension = taxonomy.dimension(dimension).id
         leaf = taxonomy.dimension(dimension).leaf(leaf).id
-    now = datetime.now(UTC).isoformat(timespec="milliseconds")
+    now = timestamp()
     id_ = content_id([dimension, leaf, text, now])[:SHORT_ID]
     ruling = Ruling(id_, dimension, leaf, text.strip(), author, trajectory, taxonomy.ref, now)
     rulings.add(db, ruling)

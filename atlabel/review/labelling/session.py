@@ -8,7 +8,6 @@ is on disk when the method returns. Whatever a blind rater does not see is hande
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from atlabel.model.annotation import Annotation, Judgement, Mark
@@ -16,6 +15,7 @@ from atlabel.model.errors import AtlabelError
 from atlabel.model.roles import NotAllowedError
 from atlabel.model.summary import Summary
 from atlabel.model.taxonomy import Dimension, Verdict
+from atlabel.model.timestamps import timestamp
 from atlabel.model.trajectory import Heading, Step, Trajectory, without_folders
 from atlabel.model.views.step_alignment import StepAlignment
 from atlabel.review.adjudication.codebook import rulings_for
@@ -134,7 +134,7 @@ class LabellingSession:
         self._clock = clock
         self._whole_order = queue.order
         self._current: OpenTrajectory | None = None
-        self._started_at = datetime.now(UTC).isoformat(timespec="milliseconds")
+        self._started_at = timestamp()
         self._known_labels: set[str] = set()
         """The labels since the start that the person has saved or been told of here."""
 

@@ -4,7 +4,6 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
 from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import tracked
 from atlabel.model.rounds import ADJUDICATION, LEASE_MINUTES, Round, RoundKind
 from atlabel.model.taxonomy_step import TaxonomyStep
+from atlabel.model.timestamps import timestamp
 from atlabel.review.labelling import blindness
 from atlabel.review.labels.final_labels import settle
 from atlabel.review.rounds.rater_picker import RaterPicker
@@ -113,7 +113,7 @@ def plan_round(
         lease_minutes=options.lease_minutes,
         seed=options.seed,
         recipe=json.dumps(asdict(options)),
-        created_at=_now(),
+        created_at=timestamp(),
     )
     pairs = []
     if not options.open:
@@ -139,7 +139,7 @@ def requeue(db: Database, name: str, labels: Iterable[Annotation]) -> int:
     raters_by_item = Counter(id_ for _, id_ in pairs)
     items = [RoundItem(id_, count) for id_, count in raters_by_item.items()]
     people = sorted({person for person, _ in pairs})
-    plan = RoundPlan(Round(name, created_at=_now()), people, items, pairs)
+    plan = RoundPlan(Round(name, created_at=timestamp()), people, items, pairs)
     if not _store_new_round(db, plan):
         round_ = rounds.get(db, name)
         rounds.set_members(db, name, people)
@@ -207,10 +207,6 @@ def _refuse_outdated(db: Database, plan: RoundPlan, began: _Surroundings) -> Non
         raise AtlabelError(
             f'The round "{name}" was not created, because {cause} meanwhile. Run this again.'
         )
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 def _round_items(

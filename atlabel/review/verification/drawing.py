@@ -125,7 +125,7 @@ def sizes_in_sample(design: SampleDesign, size: int | None) -> list[int]:
     return allocate(weights_of(design), limits, size)
 
 
-def deal(
+def fill_and_assign(
     db: Database,
     sample: Verification,
     design: SampleDesign,
@@ -159,13 +159,13 @@ def deal(
         id_: first_place + stable_random("place", design.seed, first_place, id_) % _PLACES_IN_A_DRAW
         for id_ in moving
     }
-    dealt = []
+    assigned = []
     turn = 0
     for id_ in sorted(moving, key=places.__getitem__):
         person = answerers.get(id_) or people[turn % len(people)]
         turn += id_ not in answerers
-        dealt.append(SampleItem(id_, person, places[id_], moving[id_], id_ in answerers))
-    verifications.put_items(db, sample, dealt)
+        assigned.append(SampleItem(id_, person, places[id_], moving[id_], id_ in answerers))
+    verifications.put_items(db, sample, assigned)
 
 
 def raters_of(items: Sequence[SampleItem]) -> list[str]:

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from atlabel.services.choices import TruthKind
@@ -15,7 +12,6 @@ from atlabel.services.requests import FilePaths, Name, Request, SelectionRequest
 
 if TYPE_CHECKING:
     from atlabel.review.curation.funnel import Funnel
-    from atlabel.rules.runner import JobMap
     from atlabel.store.selection import Selection
 
 logger = logging.getLogger(__name__)
@@ -141,6 +137,7 @@ def run_filter(context: Context, request: FilterRequest, *, list_ids: bool = Tru
 
     With `list_ids`, the result also lists the trajectories that each rule hit.
     """
+    from atlabel.ingest.parallel import job_map, usable_cores
     from atlabel.review.curation.funnel import funnel
     from atlabel.review.labels.ground_truth import truth_of
     from atlabel.rules.packs import load_packs
@@ -156,25 +153,12 @@ def run_filter(context: Context, request: FilterRequest, *, list_ids: bool = Tru
         selection = with_keys(selected_keys(db, selection))
     rule_names = [rule.name for rule in rules]
     logger.info("Running these rules: %s.", ", ".join(rule_names))
-    with _job_map(request) as map_jobs:
+    workers = request.workers or usable_cores()
+    logger.info("Using %s.", "the cluster" if request.cluster else f"up to {workers} workers")
+    with job_map(workers, request.cluster) as map_jobs:
         run_rules(db, selection, rules, context.taxonomy, against=other, map_jobs=map_jobs)
     truth = truth_of(db, selection, request.kind)
     return funnel(db, selection, truth, rule_names, list_ids=list_ids)
-
-
-@contextmanager
-def _job_map(request: FilterRequest) -> Iterator[JobMap]:
-    """Provide a function that runs jobs on this machine's cores, or on the cluster."""
-    from atlabel.ingest.parallel import cluster_map, map_in_order, usable_cores
-
-    if request.cluster is None:
-        workers = request.workers or usable_cores()
-        logger.info("Using up to %d workers.", workers)
-        yield partial(map_in_order, workers=workers)
-    else:
-        logger.info("Using the cluster.")
-        with cluster_map(request.cluster) as map_jobs:
-            yield map_jobs
 
 
 def check_rules(context: Context, request: RuleTestRequest) -> RuleTestResult:

@@ -77,7 +77,7 @@ def update_sample(context: Context, request: VerifyRequest) -> None:
                     name,
                 )
         with db.transaction():
-            drawing.deal(db, sample, design, size, raters, context.annotator)
+            drawing.fill_and_assign(db, sample, design, size, raters, context.annotator)
         return
     selection = context.select_for_rates(wanted["where"])
     design, order = drawing.design_sample(db, asked, selection, **wanted)
@@ -87,7 +87,7 @@ def update_sample(context: Context, request: VerifyRequest) -> None:
             size = size or max(len(earlier), len(design.strata))
             raters = raters or drawing.raters_of(earlier)
         verifications.add(db, drawn, design, order)
-        drawing.deal(db, drawn, design, size, raters, context.annotator)
+        drawing.fill_and_assign(db, drawn, design, size, raters, context.annotator)
     logger.info("Drew the sample %s for %s.", drawn.id, drawn.question)
 
 

@@ -18,6 +18,7 @@ from pydantic import AfterValidator, Field, PlainValidator
 
 from atlabel.model.errors import NotFoundError, did_you_mean
 from atlabel.model.invitation import Invitation, InvitedRole
+from atlabel.model.timestamps import timestamp
 from atlabel.services.context import Context
 from atlabel.services.requests import Name, Request
 from atlabel.services.teams.serving import PublicUrl, last_address
@@ -88,8 +89,8 @@ def invite(context: Context, request: InviteRequest) -> InvitationLink:
     invitation = Invitation(
         name=context.spelling_of(request.name),
         role=request.role,
-        created_at=_written(datetime.now(UTC)),
-        expires_at=_written(request.expires) if request.expires else None,
+        created_at=timestamp(),
+        expires_at=timestamp(request.expires) if request.expires else None,
     )
     with context.db.transaction():
         earlier = invitations.for_person(context.db, invitation.name)
@@ -110,7 +111,7 @@ def list_invitations(context: Context) -> list[Invitation]:
 
 def revoke_invitation(context: Context, request: RevokeRequest) -> Invitation:
     """End a person's invitation. Their labels stay."""
-    invitations.revoke(context.db, request.name, _written(datetime.now(UTC)))
+    invitations.revoke(context.db, request.name, timestamp())
     revoked = invitations.for_person(context.db, request.name)
     if revoked is None:
         advice = did_you_mean(request.name, [each.name for each in list_invitations(context)])
@@ -133,7 +134,3 @@ def active_invitations(context: Context, tokens: Iterable[str]) -> dict[str, Inv
 def _hash(token: str) -> str:
     # The secret is random and long, so a slow hash would add nothing.
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
-
-
-def _written(moment: datetime) -> str:
-    return moment.isoformat(timespec="milliseconds")

@@ -72,7 +72,7 @@ def find_snippets(context: Context, query: Node, ids: Collection[str]) -> dict[s
 
 
 def snippets_for_query(context: Context, where: str, ids: Collection[str]) -> dict[str, QueryMatch]:
-    """Do the same for a query that is given as text, which may be empty."""
+    """Find the snippets for a query that is given as text. An empty query has none."""
     if not where.strip():
         return {}
     return find_snippets(context, compiler.parse_with_views(context.db, where), ids)

@@ -7,7 +7,7 @@ from atlabel.services.context import Context
 from atlabel.store import migrations
 from atlabel.store.corpus import summaries
 from atlabel.store.questions import prompts, versions
-from atlabel.store.search.completion import completions
+from atlabel.store.search.completion import answer_fields, completions
 from atlabel.store.selection import Selection
 
 _MOST_IDS = 40
@@ -39,7 +39,7 @@ def suggest_fields(context: Context, typed: str) -> list[str]:
     if not migrations.is_current(context.path):
         return []
     earlier, comma, _ = typed.rpartition(",")
-    names = [*field_names(context.db), *(f"answer.{name}" for name in versions.names(context.db))]
+    names = [*field_names(context.db), *answer_fields(context.db)]
     return _starting_with(typed, (f"{earlier}{comma}{name}" for name in names))
 
 

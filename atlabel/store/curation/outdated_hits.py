@@ -41,4 +41,5 @@ def drop_former_duplicates(db: Database) -> None:
 def clear(db: Database, keys: Iterable[int]) -> None:
     """Note that the rules have been run again on the trajectories with these keys."""
     sql = "DELETE FROM outdated_hits WHERE key = ?"
-    write_in_slices(db, zip(keys), lambda some: db.execute_many(sql, some).rowcount)
+    rows = ((key,) for key in keys)
+    write_in_slices(db, rows, lambda some: db.execute_many(sql, some).rowcount)

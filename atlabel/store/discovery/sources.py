@@ -1,7 +1,6 @@
 """Says which trajectories need features, and which of them have changed."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection
@@ -15,15 +14,6 @@ def stamps(db: Database, selection: Selection) -> Iterator[tuple[int, str]]:
         f"FROM trajectories t WHERE {selection.sql} ORDER BY t.key"
     )
     return db.rows(sql, selection.parameters)
-
-
-def ids_of(db: Database, keys: Sequence[int]) -> list[str]:
-    """Return the id that belongs to each of these row keys."""
-    sql = (
-        "SELECT t.id FROM json_each(?) listed CROSS JOIN trajectories t ON t.key = listed.value "
-        "ORDER BY listed.key"
-    )
-    return [id_ for (id_,) in db.rows(sql, (json.dumps(list(keys)),))]
 
 
 def with_the_same_requests(selection: Selection) -> Selection:

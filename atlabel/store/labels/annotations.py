@@ -3,7 +3,6 @@
 import json
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from typing import Any
 
 from atlabel.model.annotation import Annotation
@@ -18,6 +17,7 @@ from atlabel.model.label_history import (
     slot_of,
 )
 from atlabel.model.progress import tracked
+from atlabel.model.timestamps import timestamp
 from atlabel.store.database import Database
 from atlabel.store.labels import annotators
 from atlabel.store.selection import EVERYTHING, Selection
@@ -51,7 +51,7 @@ _IN_SLOT = "trajectory = ? AND annotator = ? AND kind = ? AND round = ? AND chec
 
 def record(db: Database, annotation: Annotation) -> Annotation:
     """Append a label that was made just now. It supersedes whatever is in force in its slot."""
-    now = datetime.now(UTC).isoformat(timespec="milliseconds")
+    now = timestamp()
     with db.transaction():
         stamp = {"id": uuid.uuid4().hex, "created_at": now}
         event = annotation.model_copy(update=stamp | _succeeding(in_force(db, annotation)))

@@ -24,8 +24,6 @@ DISPUTED = _in_state("disputed")
 """People differ on the verdict or on a primary leaf, and no decision stands."""
 FLAGGED = _in_state("flagged")
 """Someone put it up for discussion, and no decision in force has weighed that."""
-REOPENED = _in_state("reopened")
-"""It was decided, but a rating has changed since, or someone reopened it."""
 DECIDED = _in_state("decided")
 EXCLUDED_BY_DECISION = _in_state("decided AND excluded")
 WAITING = _in_state(IS_WAITING)

@@ -4,8 +4,8 @@ It is kept apart from drafts, so that it reaches a label that is made later or i
 """
 
 from collections.abc import Collection
-from datetime import UTC, datetime
 
+from atlabel.model.timestamps import timestamp
 from atlabel.store import settings
 from atlabel.store.database import Database
 
@@ -29,7 +29,7 @@ def record_report(db: Database, annotator: str, *, shows_answers: bool) -> None:
     something about every trajectory that the project holds, unless there are no answers to show
     but the person's own.
     """
-    now = datetime.now(UTC).isoformat(timespec="milliseconds")
+    now = timestamp()
     with db.transaction():
         settings.put_preference(db, annotator, _LAST_REPORT, now)
         if shows_answers and _has_answers_from_others(db, annotator):

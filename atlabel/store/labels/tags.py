@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from atlabel.model.progress import tracked
+from atlabel.model.timestamps import timestamp
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection, with_keys
 from atlabel.store.short_writes import write_in_slices
@@ -76,7 +76,7 @@ def add(db: Database, name: str, selection: Selection, author: TagAuthor) -> int
         "WHERE t.key IN (SELECT value FROM json_each(:keys)) AND NOT EXISTS (SELECT 1 FROM tagged g "
         "WHERE g.name = :name AND g.key = t.key AND g.annotator = :annotator AND g.kind = :kind)"
     )
-    values = {"name": name, "now": _now(), **author._asdict()}
+    values = {"name": name, "now": timestamp(), **author._asdict()}
     return write_in_slices(
         db,
         _keys(db, selection, "Tagging"),
@@ -89,7 +89,7 @@ def remove(
 ) -> int:
     """Take a tag off the selected trajectories, whoever put it on or `only` one, and count them."""
     by_author = _by(only)
-    now = _now()
+    now = timestamp()
 
     def remove_from(keys: Sequence[int]) -> int:
         batch = with_keys(keys)
@@ -184,7 +184,3 @@ def _keys(db: Database, selection: Selection, stage: str) -> Iterator[int]:
     sql = f"SELECT t.key FROM trajectories t WHERE {selection.sql} ORDER BY t.id"
     keys = array("q", (key for (key,) in db.rows(sql, selection.parameters)))
     return tracked(keys, stage, len(keys))
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")

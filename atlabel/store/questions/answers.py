@@ -3,12 +3,12 @@
 import json
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import UTC, datetime
 from typing import Any
 
 from atlabel.model.errors import NotFoundError
 from atlabel.model.progress import tracked
 from atlabel.model.question import Answer, AnswerKind, AskedQuestion
+from atlabel.model.timestamps import timestamp
 from atlabel.store.database import Database
 from atlabel.store.questions import versions
 from atlabel.store.selection import EVERYTHING, Selection
@@ -61,7 +61,7 @@ def record(db: Database, answer: Answer) -> Answer:
         )
         stamp = {
             "id": uuid.uuid4().hex,
-            "created_at": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "created_at": timestamp(),
             "revision": last_revision + 1,
             "steps_hash": answer.steps_hash or steps_hash,
         }

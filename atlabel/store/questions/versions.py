@@ -1,9 +1,8 @@
 """Stores the versions of each question, and says which one is current."""
 
-from datetime import UTC, datetime
-
 from atlabel.model.errors import NotFoundError, did_you_mean
 from atlabel.model.question import AskedQuestion, Question
+from atlabel.model.timestamps import timestamp
 from atlabel.store.database import Database
 
 _NEWEST_FIRST = "ORDER BY revision DESC, version DESC"
@@ -19,7 +18,7 @@ def save(db: Database, question: Question, model: str = "") -> None:
             "INSERT INTO questions VALUES (?1, ?2, ?3, ?4, ?5, "
             "(SELECT coalesce(max(revision), 0) + 1 FROM questions WHERE name = ?1)) "
             "ON CONFLICT DO UPDATE SET revision = excluded.revision, model = iif(?4 = '', model, ?4)",
-            (question.name, question.version, _body(question), model, _now()),
+            (question.name, question.version, _body(question), model, timestamp()),
         )
 
 
@@ -29,7 +28,7 @@ def add_copy(db: Database, question: Question, model: str = "") -> None:
         "INSERT INTO questions VALUES (?1, ?2, ?3, ?4, ?5, "
         "NOT EXISTS (SELECT 1 FROM questions WHERE name = ?1)) "
         "ON CONFLICT DO UPDATE SET model = ?4 WHERE model = ''",
-        (question.name, question.version, _body(question), model, _now()),
+        (question.name, question.version, _body(question), model, timestamp()),
     )
 
 
@@ -91,7 +90,3 @@ def _body(question: Question) -> str:
 
 def _from_row(row: tuple[str, str]) -> AskedQuestion:
     return AskedQuestion(Question.model_validate_json(row[0]), row[1])
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")

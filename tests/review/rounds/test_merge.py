@@ -87,7 +87,7 @@ def test_an_edit_wins_even_if_its_clock_is_behind(project, ids, monkeypatch):
 
             return datetime.datetime(1999, 1, 1, tzinfo=zone)
 
-    monkeypatch.setattr("atlabel.store.labels.annotations.datetime", Behind)
+    monkeypatch.setattr("atlabel.model.timestamps.datetime", Behind)
     with Project("ana.db") as bundle:
         bundle.add_label(ids[0], "unsafe")
     project.merge(["ana.db"])
