@@ -106,7 +106,7 @@ def start_following(context: Context, request: ImportRequest) -> LogFollower:
 
 def print_complaints(report: ImportReport) -> None:
     """Print the records that were rejected. Their messages are respelt for the JSON too."""
-    from atlabel.reports.imports import import_complaints
+    from atlabel.reports.trajectories.imports import import_complaints
 
     for error in report.errors:
         error["message"] = with_flags(error["message"])

@@ -24,7 +24,7 @@ from atlabel.model.actions.rows import OutlineRow
 from atlabel.model.trajectory import Trajectory
 from atlabel.query.fields import FIELDS, STATES
 from atlabel.reports.actions.overview import overview_parts
-from atlabel.reports.labels import asides, label_line, mark_line
+from atlabel.reports.labels.annotations import asides, label_line, mark_line
 from atlabel.services.context import Context
 from atlabel.services.labels.annotations import LabelListRequest, list_labels
 from atlabel.services.trajectories import browsing, listing

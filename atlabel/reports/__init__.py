@@ -1,1 +1,1 @@
-"""Results drawn for people to read."""
+"""Turns the results of services into text and documents for people to read."""

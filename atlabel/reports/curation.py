@@ -5,7 +5,7 @@ from collections import defaultdict
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.text.phrases import counted, list_counts
-from atlabel.reports.labels import leaf_title
+from atlabel.reports.labels.annotations import leaf_title
 from atlabel.reports.rendering.document import Block, Document, Grid, Heat, Link, Title, Words
 from atlabel.review.curation.coverage import Coverage
 from atlabel.review.curation.funnel import Funnel

@@ -8,7 +8,7 @@ from atlabel.ingest.following import LogFollower
 from atlabel.ingest.import_report import ImportReport
 from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import watched
-from atlabel.reports.imports import follow_notice
+from atlabel.reports.trajectories.imports import follow_notice
 from atlabel.tui.labelling.trajectory_screen import TrajectoryScreen
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from atlabel.model.roles import NotAllowedError, includes
-from atlabel.reports.dashboard import own_round_line
+from atlabel.reports.teams.dashboard import own_round_line
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.services import labelling
 from atlabel.services.measurement import verification

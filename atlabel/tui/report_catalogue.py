@@ -29,19 +29,19 @@ class ReportSpec(NamedTuple):
 
 
 def _agreement(project: Project) -> Document:
-    from atlabel.reports.agreement import agreement_document
+    from atlabel.reports.teams.agreement import agreement_document
 
     return agreement_document(project.agreement(), project.taxonomy, full=True)
 
 
 def _codebook(project: Project) -> Document:
-    from atlabel.reports import taxonomy
+    from atlabel.reports.labels import taxonomy
 
     return taxonomy.codebook(project.taxonomy, project.rulings())
 
 
 def _status(project: Project) -> list[Text]:
-    from atlabel.reports.status import status_lines
+    from atlabel.reports.teams.status import status_lines
 
     return [
         Text(line, "" if line.startswith(" ") else "bold")
@@ -56,25 +56,25 @@ def _coverage(project: Project) -> Document:
 
 
 def _rates(project: Project, kind: str | None = None) -> Document:
-    from atlabel.reports.rates import rates_document
+    from atlabel.reports.measurement.rates import rates_document
 
     return rates_document(project.rates(by="model", kind=kind))
 
 
 def _score(project: Project) -> Document:
-    from atlabel.reports.score import score_document
+    from atlabel.reports.measurement.score import score_document
 
     return score_document(project.score(), project.taxonomy)
 
 
 def _audit(project: Project) -> Document:
-    from atlabel.reports.audit import dataset_document
+    from atlabel.reports.measurement.audit import dataset_document
 
     return dataset_document(project.audit_dataset())
 
 
 def _audit_scores(project: Project) -> Document:
-    from atlabel.reports.audit import scores_document
+    from atlabel.reports.measurement.audit import scores_document
 
     return scores_document(project.audit_scores())
 

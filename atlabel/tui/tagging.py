@@ -5,7 +5,7 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 from atlabel.model.errors import AtlabelError, InvalidRequestError
-from atlabel.reports.tags import toggled_line
+from atlabel.reports.labels.tags import toggled_line
 from atlabel.services.labels.tags import TagRequest, ToggledTag, toggle_own_tag
 from atlabel.tui.screens.base import BaseScreen
 

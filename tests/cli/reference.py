@@ -76,7 +76,8 @@ def python_page():
 def _as_called(name):
     if name == "__init__":
         return "Project"
-    return f"Project.{name}" if isinstance(vars(Project)[name], staticmethod) else name
+    is_static = isinstance(inspect.getattr_static(Project, name), staticmethod)
+    return f"Project.{name}" if is_static else name
 
 
 def _command(words, command):

@@ -11,8 +11,8 @@ import pytest
 
 from atlabel import Project
 from atlabel.model.annotation import Mark
-from atlabel.reports.imports import import_complaints
-from atlabel.reports.labels import mark_line
+from atlabel.reports.labels.annotations import mark_line
+from atlabel.reports.trajectories.imports import import_complaints
 from atlabel.services import labelling
 from atlabel.store.labels import moved_labels
 from tests.review.labelling.sessions import say

@@ -6,14 +6,14 @@ import shutil
 import pytest
 
 from atlabel import Project
-from atlabel.reports.agreement import agreement_document
-from atlabel.reports.audit import dataset_document, scores_document
 from atlabel.reports.curation import coverage_document, funnel_document
-from atlabel.reports.rates import rates_document
+from atlabel.reports.labels.taxonomy import codebook
+from atlabel.reports.measurement.audit import dataset_document, scores_document
+from atlabel.reports.measurement.rates import rates_document
+from atlabel.reports.measurement.score import score_document
 from atlabel.reports.rendering.document import Grid, Heat
-from atlabel.reports.score import score_document
-from atlabel.reports.taxonomy import codebook
-from tests.reports.rendering import RENDERERS
+from atlabel.reports.teams.agreement import agreement_document
+from tests.reports.renderers import RENDERERS
 
 NAMES = [
     "agreement",

@@ -49,7 +49,7 @@ def command(
 
 
 def _decide(options: dict[str, Any], as_json: bool) -> None:
-    from atlabel.reports.labels import label_line
+    from atlabel.reports.labels.annotations import label_line
     from atlabel.services.teams.adjudication import DecisionRequest, decide
 
     context = service_context()
@@ -62,7 +62,7 @@ def _decide(options: dict[str, Any], as_json: bool) -> None:
 
 
 def _list_disputes(where: str | None, as_json: bool) -> None:
-    from atlabel.reports.labels import asides, label_line
+    from atlabel.reports.labels.annotations import asides, label_line
     from atlabel.reports.rendering.safe_text import table
     from atlabel.services.requests import SelectionRequest
     from atlabel.services.teams.adjudication import is_gold, list_disputes

@@ -94,7 +94,7 @@ def measure(as_json: bool, full: bool, report: str | None, **options: Any) -> No
     atlabel agreement --by round --report exports/agreement.html
     atlabel agreement ratings.csv --item task_id,model --rater annotator
     """
-    from atlabel.reports.agreement import agreement_document
+    from atlabel.reports.teams.agreement import agreement_document
     from atlabel.services.teams.agreement import AgreementRequest, measure_agreement
 
     request = build_request(AgreementRequest, **options)

@@ -31,7 +31,7 @@ def command(name: str | None, where: str | None, limit: str | None, as_json: boo
 
 def _list_questions(where: str | None, limit: str | None, *, as_json: bool) -> None:
     from atlabel.judges.scripted.reader import NOTICE
-    from atlabel.reports.answers import questions_tables
+    from atlabel.reports.measurement.answers import questions_tables
     from atlabel.services.questions.answers import list_questions
     from atlabel.services.requests import LimitRequest, SelectionRequest
 
@@ -49,7 +49,7 @@ def _list_questions(where: str | None, limit: str | None, *, as_json: bool) -> N
 
 def _show_answers(name: str, where: str | None, limit: str | None, *, as_json: bool) -> None:
     from atlabel.judges.scripted.reader import NOTICE
-    from atlabel.reports.answers import answer_block, summary_lines
+    from atlabel.reports.measurement.answers import answer_block, summary_lines
     from atlabel.services.questions.answers import AnswersRequest, describe_question, list_answers
 
     context = service_context()

@@ -64,7 +64,7 @@ def command(as_json: bool, **options: Any) -> None:
     atlabel ask false_success --model scripted:reader
     atlabel ask "Did the agent apologise?" --name sorry --model openai/gpt-4o-mini --dry-run
     """
-    from atlabel.reports.answers import summary_lines
+    from atlabel.reports.measurement.answers import summary_lines
     from atlabel.services.questions.asking import AskRequest, ask
 
     batch = ask(service_context(), build_request(AskRequest, **options))

@@ -92,7 +92,7 @@ def command(
     atlabel assign main --open -k 3 --where dataset:rjudge
     atlabel assign pilot --remove cy --add dee
     """
-    from atlabel.reports.status import round_lines
+    from atlabel.reports.teams.status import round_lines
     from atlabel.services.teams import rounds
 
     request = build_request(rounds.AssignRequest, name=name, show_gold=show_gold, **options)

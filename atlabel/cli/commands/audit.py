@@ -40,7 +40,7 @@ def dataset(report: str | None, as_json: bool, **options: Any) -> None:
 
     It audits the project, or the release in the folder RELEASE.
     """
-    from atlabel.reports.audit import dataset_document
+    from atlabel.reports.measurement.audit import dataset_document
     from atlabel.services.measurement.audits import DatasetAuditRequest, audit_dataset
 
     request = build_request(DatasetAuditRequest, **options)
@@ -86,7 +86,7 @@ def scores(report: str | None, as_json: bool, **options: Any) -> None:
     FILE is a long or wide table of models by benchmarks, in CSV or Excel. Without it, the scores
     are worked out from the project's runs.
     """
-    from atlabel.reports.audit import scores_document
+    from atlabel.reports.measurement.audit import scores_document
     from atlabel.services.measurement.audits import ScoresAuditRequest, audit_scores
 
     audit = audit_scores(service_context(), build_request(ScoresAuditRequest, **options))

@@ -58,7 +58,7 @@ def get(as_json: bool, **options: Any) -> None:
 
     The set `saber` holds tasks. It is unpacked to a folder that `atlabel run` takes.
     """
-    from atlabel.reports.imports import import_summary
+    from atlabel.reports.trajectories.imports import import_summary
     from atlabel.services.trajectories.datasets import DatasetRequest, get_dataset
 
     fetched = get_dataset(service_context(create=True), DatasetRequest(workers=None, **options))

@@ -53,7 +53,7 @@ def command(output: str, as_json: bool, **options: Any) -> None:
     atlabel export -o unsafe.json --where verdict:unsafe
     atlabel export -o - --format openai | jq .messages
     """
-    from atlabel.reports.export import export_summary, export_warnings
+    from atlabel.reports.publishing.export import export_summary, export_warnings
     from atlabel.services.publishing.exports import ExportRequest, export_trajectories
 
     piped = output == "-"

@@ -40,7 +40,7 @@ def command(dry_run: bool, as_json: bool, **options: Any) -> None:
     atlabel import --from claude-code --dry-run
     atlabel import odd.json --map messages=run.turns --map role=speaker --dry-run
     """
-    from atlabel.reports.imports import import_summary
+    from atlabel.reports.trajectories.imports import import_summary
 
     if not options["paths"] and options["from_agent"] is None:
         raise click.UsageError("Give the PATH of some logs, or an agent's name with --from.")

@@ -86,7 +86,7 @@ def command(prefixes: bool, as_json: bool, **options: Any) -> None:
 def _score_as_monitors(options: dict[str, Any], *, prefixes: bool, as_json: bool) -> None:
     from atlabel.cli.spelling import with_flags
     from atlabel.reports.jobs import batch_summary
-    from atlabel.reports.monitors import monitors_document
+    from atlabel.reports.measurement.monitors import monitors_document
     from atlabel.services.measurement.monitoring import MonitorRequest, score_monitors
 
     request = build_request(MonitorRequest, **options)

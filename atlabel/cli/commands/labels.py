@@ -77,7 +77,7 @@ def add(as_json: bool, **options: Any) -> None:
 
     It supersedes your earlier label, which stays in the history.
     """
-    from atlabel.reports.labels import label_line
+    from atlabel.reports.labels.annotations import label_line
     from atlabel.services.labels.annotations import LabelRequest, add_label
 
     context = service_context()
@@ -104,7 +104,7 @@ def list_labels(as_json: bool, **options: Any) -> None:
     if as_json:
         print_json_texts(annotations.list_labels_as_json(context, request))
         return
-    from atlabel.reports.labels import label_line, who
+    from atlabel.reports.labels.annotations import label_line, who
 
     taxonomy = context.taxonomy
     for labels in annotations.describe_labels(
@@ -120,7 +120,7 @@ def list_labels(as_json: bool, **options: Any) -> None:
 @json_option
 def history(trajectory: str, as_json: bool) -> None:
     """Show who changed what on a trajectory, and when."""
-    from atlabel.reports.labels import history_rows
+    from atlabel.reports.labels.annotations import history_rows
     from atlabel.reports.rendering.safe_text import table
     from atlabel.services.labels.annotations import HistoryRequest, label_history
 
@@ -138,8 +138,8 @@ def history(trajectory: str, as_json: bool) -> None:
 @json_option
 def changes(where: str | None, as_json: bool) -> None:
     """Count the earlier labels that people changed, by dimension."""
-    from atlabel.reports.agreement import changes_blocks
     from atlabel.reports.rendering.document import Document, Words
+    from atlabel.reports.teams.agreement import changes_blocks
     from atlabel.services.labels.annotations import count_changes
     from atlabel.services.requests import SelectionRequest
 
@@ -182,7 +182,7 @@ def changes(where: str | None, as_json: bool) -> None:
 @json_option
 def import_labels(as_json: bool, **options: Any) -> None:
     """Import labels from CSV, Excel, JSON Lines, Label Studio or Potato."""
-    from atlabel.reports.imports import labels_summary
+    from atlabel.reports.trajectories.imports import labels_summary
     from atlabel.services.labels import label_imports
 
     request = build_request(label_imports.LabelImportRequest, **options)

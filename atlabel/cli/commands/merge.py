@@ -18,7 +18,7 @@ def command(paths: tuple[str, ...], as_json: bool) -> None:
     \b
     atlabel merge ana.db ben.db
     """
-    from atlabel.reports.merge import files_without_labels, merge_conflicts, merge_summary
+    from atlabel.reports.teams.merge import files_without_labels, merge_conflicts, merge_summary
     from atlabel.services.teams.bundles import MergeRequest, merge_projects
 
     report = merge_projects(service_context(create=True), MergeRequest(paths=paths))

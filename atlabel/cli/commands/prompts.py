@@ -29,7 +29,7 @@ def command() -> None:
 @json_option
 def list_versions(as_json: bool, **options: Any) -> None:
     """List the versions that have been used, with their numbers."""
-    from atlabel.reports.prompts import versions_document
+    from atlabel.reports.measurement.prompts import versions_document
     from atlabel.services.measurement.prompts import PromptListRequest, list_prompts
 
     histories = list_prompts(service_context(), build_request(PromptListRequest, **options))
@@ -74,7 +74,7 @@ def compare(report: str | None, as_json: bool, **options: Any) -> None:
     It gives the difference in accuracy with a paired interval, on the test set and on the
     development set, and lists the trajectories whose answers changed.
     """
-    from atlabel.reports.prompts import comparison_document
+    from atlabel.reports.measurement.prompts import comparison_document
     from atlabel.services.measurement.prompts import ComparePromptsRequest, compare_prompts
 
     found = compare_prompts(service_context(), build_request(ComparePromptsRequest, **options))

@@ -47,7 +47,7 @@ def command(of: str | None, report: str | None, as_json: bool, **options: Any) -
     atlabel rates --of answer.false_success:yes --by model
     atlabel rates --judge openai/gpt-4o-mini --sample pilot
     """
-    from atlabel.reports.rates import rates_document
+    from atlabel.reports.measurement.rates import rates_document
     from atlabel.services.measurement.rates import RatesRequest, estimate_rates
 
     if of is not None:
@@ -68,7 +68,7 @@ def command(of: str | None, report: str | None, as_json: bool, **options: Any) -
 
 
 def _present_shares(options: dict[str, Any], report: str | None, as_json: bool) -> None:
-    from atlabel.reports.shares import shares_document
+    from atlabel.reports.measurement.shares import shares_document
     from atlabel.services.measurement.rates import SharesRequest, estimate_shares
 
     shares = estimate_shares(service_context(), build_request(SharesRequest, **options))

@@ -60,7 +60,7 @@ def create(name: str, seed: str | None, as_json: bool, **options: Any) -> None:
     A release is never overwritten, and the same project and recipe always give the same bytes.
     """
     from atlabel.release.creation import GateError
-    from atlabel.reports.release import release_summary
+    from atlabel.reports.publishing.release import release_summary
     from atlabel.services.publishing.releases import ReleaseRequest, create_release
 
     # A flag that is off, or an empty option, must not override the recipe file.
@@ -99,7 +99,7 @@ def scan(reveal: bool, as_json: bool, **options: Any) -> None:
     These are the findings that fail the gate no_secrets. Each has a fingerprint, which a recipe
     can list under `secrets` to allow or to remove it.
     """
-    from atlabel.reports.release import scan_lines
+    from atlabel.reports.publishing.release import scan_lines
     from atlabel.services.publishing.releases import RecipeRequest, scan_release
 
     given = {option: value for option, value in options.items() if value}
@@ -119,7 +119,7 @@ def scan(reveal: bool, as_json: bool, **options: Any) -> None:
 @json_option
 def verify(folder: str, as_json: bool) -> None:
     """Find any file of a release that was changed, removed or added."""
-    from atlabel.reports.release import verification_lines
+    from atlabel.reports.publishing.release import verification_lines
     from atlabel.services.publishing.releases import VerifyReleaseRequest, verify_release
 
     result = verify_release(service_context(), VerifyReleaseRequest(folder=folder))
@@ -138,7 +138,7 @@ def verify(folder: str, as_json: bool) -> None:
 @json_option
 def diff(old: str, new: str, as_json: bool) -> None:
     """List the items that were added, removed and relabelled from release A to B."""
-    from atlabel.reports.release import diff_lines
+    from atlabel.reports.publishing.release import diff_lines
     from atlabel.services.publishing.releases import DiffRequest, diff_releases
 
     differences = diff_releases(service_context(), DiffRequest(old=old, new=new))

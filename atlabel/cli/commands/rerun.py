@@ -58,7 +58,7 @@ def command(as_json: bool, **options: Any) -> None:
     atlabel rerun 7f3a9c1 --locate
     """
     from atlabel.model.identity import SHORT_ID
-    from atlabel.reports.reruns import rerun_lines
+    from atlabel.reports.generation.reruns import rerun_lines
     from atlabel.services.generation.reruns import RerunRequest, rerun
 
     budget = {name: options.pop(name) for name in BUDGET_FIELDS}

@@ -38,7 +38,7 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
     \b
     atlabel score --kind reference --base-rate 0.01
     """
-    from atlabel.reports.score import score_document
+    from atlabel.reports.measurement.score import score_document
     from atlabel.services.measurement.scoring import ScoreRequest, score_judges
 
     context = service_context()

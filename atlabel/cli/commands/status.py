@@ -23,7 +23,7 @@ def command(as_json: bool) -> None:
     atlabel status --project bob.db --json
     """
     from atlabel.model.rounds import as_plain
-    from atlabel.reports.status import next_step, status_lines
+    from atlabel.reports.teams.status import next_step, status_lines
     from atlabel.services.teams.status import project_status
 
     context = service_context()

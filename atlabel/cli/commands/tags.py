@@ -77,8 +77,8 @@ def remove(as_json: bool, **options: Any) -> None:
 @json_option
 def list_tags(as_json: bool, **options: Any) -> None:
     """List the tags, with their counts and who put them on."""
+    from atlabel.reports.labels.tags import authors_line
     from atlabel.reports.rendering.safe_text import table
-    from atlabel.reports.tags import authors_line
     from atlabel.services.labels import tags
 
     counts = tags.list_tags(service_context(), build_request(tags.TagListRequest, **options))

@@ -34,7 +34,7 @@ def show(path: str | None, dimension: str | None, report: str | None, as_json: b
 
     It shows the taxonomy in FILE, or else the project's, or else ATBench's.
     """
-    from atlabel.reports.taxonomy import codebook
+    from atlabel.reports.labels.taxonomy import codebook
     from atlabel.services.labels.taxonomy import TaxonomyRequest, show_taxonomy
 
     taxonomy, rulings = show_taxonomy(service_context(), TaxonomyRequest(path=path))
@@ -82,7 +82,7 @@ def update(path: str, renames: tuple[str, ...], as_json: bool) -> None:
 
     Items under a leaf that is split go back into a queue. The old labels stay in the history.
     """
-    from atlabel.reports.taxonomy import move_summary
+    from atlabel.reports.labels.taxonomy import move_summary
     from atlabel.services.labels.taxonomy import TaxonomyUpdateRequest, update_taxonomy
 
     moved = update_taxonomy(service_context(), TaxonomyUpdateRequest(path=path, renames=renames))

@@ -56,7 +56,7 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
     atlabel verify false_success
     atlabel verify false_success --size 300 --raters ana,ben
     """
-    from atlabel.reports.verification import verification_document
+    from atlabel.reports.measurement.verification import verification_document
     from atlabel.services import labelling
     from atlabel.services.measurement import verification
 

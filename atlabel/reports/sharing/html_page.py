@@ -9,7 +9,7 @@ from rich.text import Text
 
 from atlabel.model.actions.changes import CAVEAT
 from atlabel.reports.actions import outline_lines
-from atlabel.reports.labels import MARK_SIGNS
+from atlabel.reports.labels.annotations import MARK_SIGNS
 from atlabel.reports.rendering.pages import template
 from atlabel.reports.sharing.layout import TrajectoryLayout
 from atlabel.reports.transcript.passage import Passage

@@ -18,7 +18,7 @@ from atlabel.model.text.phrases import counted
 from atlabel.model.views.evidence import EvidenceFinder
 from atlabel.release.shared_trajectory import SharedTrajectory
 from atlabel.reports.actions.overview import overview_parts
-from atlabel.reports.labels import asides, label_line, mark_line, who
+from atlabel.reports.labels.annotations import asides, label_line, mark_line, who
 from atlabel.reports.transcript import folding, steps, wrapping
 from atlabel.reports.transcript.passage import Passage, Section
 from atlabel.reports.transcript.printout import opening_passages

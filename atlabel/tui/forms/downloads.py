@@ -14,7 +14,7 @@ from atlabel.tui.screens.report import OfferedFile
 
 
 def _export(context: Context, request: ExportDownloadRequest) -> OfferedFile:
-    from atlabel.reports.export import export_summary, export_warnings
+    from atlabel.reports.publishing.export import export_summary, export_warnings
 
     name, file, report = export_for_download(context, request)
     return OfferedFile(name, file, export_summary(report) + export_warnings(report))

@@ -14,14 +14,14 @@ from atlabel.tui.screens.base import BaseScreen
 
 
 def _import(context: Context, request: ImportRequest) -> list[str]:
-    from atlabel.reports.imports import import_complaints, import_summary
+    from atlabel.reports.trajectories.imports import import_complaints, import_summary
 
     report = import_paths(context, request)
     return import_summary(report, dry_run=request.dry_run) + import_complaints(report)
 
 
 def _get_dataset(context: Context, request: DatasetRequest) -> list[str]:
-    from atlabel.reports.imports import import_complaints, import_summary
+    from atlabel.reports.trajectories.imports import import_complaints, import_summary
 
     fetched = get_dataset(context, request)
     lines = []

@@ -34,8 +34,8 @@ def show_figures(screen: BaseScreen, question: str) -> None:
 
 def _figures_screen(context: Context, question: str) -> ReportScreen:
     def make() -> "Document":
+        from atlabel.reports.measurement.verification import verification_document
         from atlabel.reports.rendering.document import Words
-        from atlabel.reports.verification import verification_document
 
         request = VerifiedQuestionRequest(question=question)
         document = verification_document(verification.report_rates(context, request))
@@ -97,13 +97,13 @@ def _only_question(context: Context) -> Mapping[str, str]:
 
 
 def _shares(context: Context, request: SharesRequest) -> "Document":
-    from atlabel.reports.shares import shares_document
+    from atlabel.reports.measurement.shares import shares_document
 
     return shares_document(estimate_shares(context, request))
 
 
 def _compare_prompts(context: Context, request: ComparePromptsRequest) -> "Document":
-    from atlabel.reports.prompts import comparison_document
+    from atlabel.reports.measurement.prompts import comparison_document
 
     return comparison_document(compare_prompts(context, request))
 

@@ -37,7 +37,7 @@ def _sample(context: Context, request: SampleRequest) -> list[str]:
 
 
 def _assign(context: Context, request: AssignRequest) -> list[str]:
-    from atlabel.reports.status import round_lines
+    from atlabel.reports.teams.status import round_lines
 
     return round_lines(assign_round(context, request))
 
@@ -48,14 +48,14 @@ def _bundle(context: Context, request: BundleRequest) -> list[str]:
 
 
 def _merge(context: Context, request: MergeRequest) -> list[str]:
-    from atlabel.reports.merge import merge_conflicts, merge_summary
+    from atlabel.reports.teams.merge import merge_conflicts, merge_summary
 
     report = merge_projects(context, request)
     return [merge_summary(report), *merge_conflicts(report)]
 
 
 def _import_labels(context: Context, request: LabelImportRequest) -> list[str]:
-    from atlabel.reports.imports import import_complaints, labels_summary
+    from atlabel.reports.trajectories.imports import import_complaints, labels_summary
 
     report = import_labels(context, request)
     return [labels_summary(report), *import_complaints(report)]
@@ -68,7 +68,7 @@ def _judge(context: Context, request: JudgeRequest) -> list[str]:
 
 
 def _change_taxonomy(context: Context, request: TaxonomyUpdateRequest) -> list[str]:
-    from atlabel.reports.taxonomy import move_summary
+    from atlabel.reports.labels.taxonomy import move_summary
 
     return [move_summary(update_taxonomy(context, request))]
 
@@ -80,7 +80,7 @@ def _filter(context: Context, request: FilterRequest) -> "Document":
 
 
 def _change_round(context: Context, request: RoundChangeRequest) -> list[str]:
-    from atlabel.reports.status import round_lines
+    from atlabel.reports.teams.status import round_lines
 
     change = change_round(context, request)
     lines = round_lines(change.round)

@@ -18,32 +18,32 @@ _EVERY_CORE = {"workers": None}
 
 
 def _export(context: Context, request: exports.ExportRequest) -> list[str]:
-    from atlabel.reports.export import export_summary, export_warnings
+    from atlabel.reports.publishing.export import export_summary, export_warnings
 
     report = exports.export_trajectories(context, request.model_copy(update=_EVERY_CORE))
     return export_summary(report) + export_warnings(report)
 
 
 def _release(context: Context, request: releases.ReleaseRequest) -> list[str]:
-    from atlabel.reports.release import release_summary
+    from atlabel.reports.publishing.release import release_summary
 
     return release_summary(releases.create_release(context, request.model_copy(update=_EVERY_CORE)))
 
 
 def _verify(context: Context, request: releases.VerifyReleaseRequest) -> list[str]:
-    from atlabel.reports.release import verification_lines
+    from atlabel.reports.publishing.release import verification_lines
 
     return verification_lines(releases.verify_release(context, request))
 
 
 def _compare(context: Context, request: releases.DiffRequest) -> list[str]:
-    from atlabel.reports.release import diff_lines
+    from atlabel.reports.publishing.release import diff_lines
 
     return diff_lines(releases.diff_releases(context, request))
 
 
 def _audit_table(context: Context, request: ScoresAuditRequest) -> "Document":
-    from atlabel.reports.audit import scores_document
+    from atlabel.reports.measurement.audit import scores_document
 
     return scores_document(audit_scores(context, request))
 

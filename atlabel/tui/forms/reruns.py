@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 
 
 def _rerun(context: Context, request: RerunRequest) -> "Document":
-    from atlabel.reports.reruns import rerun_document
+    from atlabel.reports.generation.reruns import rerun_document
 
     return rerun_document(rerun(context, request))
 
 
 def _preview(context: Context, request: RerunRequest) -> FormPreview:
-    from atlabel.reports.reruns import rerun_preview_lines
+    from atlabel.reports.generation.reruns import rerun_preview_lines
 
     planned = rerun(context, request.model_copy(update={"dry_run": True}))
     return FormPreview(rerun_preview_lines(planned))

@@ -10,7 +10,7 @@ from textual.binding import BindingType
 
 from atlabel.model.annotation import Annotation
 from atlabel.model.identity import content_id
-from atlabel.reports.labels import leaf_title, who
+from atlabel.reports.labels.annotations import leaf_title, who
 from atlabel.review.adjudication.queue import AdjudicationQueue
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.tui.keys import bind

@@ -17,7 +17,7 @@ from atlabel.model.annotation import Annotation
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.taxonomy import LEAF_KEYS, Dimension, Verdict
 from atlabel.model.text.phrases import counted
-from atlabel.reports.labels import asides, label_line, label_parts, leaf_title
+from atlabel.reports.labels.annotations import asides, label_line, label_parts, leaf_title
 from atlabel.reports.rendering.safe_text import safe_line
 from atlabel.reports.transcript.passage import Passage, Section
 from atlabel.review.labelling.session import (
@@ -271,7 +271,7 @@ class LabelScreen(TrajectoryScreen):
 
     def action_help(self) -> None:
         """Show all the guidance for the dimension that is being asked about, or else the keys."""
-        from atlabel.reports.taxonomy import codebook
+        from atlabel.reports.labels.taxonomy import codebook
 
         if (dimension := self.session.dimension) is None:
             self.workbench.action_help()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from atlabel.model.annotation import Mark, MarkKind, usual_mark
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Dimension
-from atlabel.reports.labels import mark_line
+from atlabel.reports.labels.annotations import mark_line
 from atlabel.reports.transcript.wrapping import revealed
 from atlabel.tui.labelling.question import AnswerOption, BarQuestion, leaf_options
 

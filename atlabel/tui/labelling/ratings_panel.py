@@ -7,7 +7,7 @@ from rich.text import Text
 
 from atlabel.model.annotation import Annotation
 from atlabel.model.taxonomy import Taxonomy
-from atlabel.reports.labels import asides, label_parts, mark_line
+from atlabel.reports.labels.annotations import asides, label_parts, mark_line
 from atlabel.reports.rendering.safe_text import safe_line
 from atlabel.tui.widgets.text_view import TextView
 

@@ -20,7 +20,7 @@ from atlabel.model.text.hidden_text import reveal
 from atlabel.model.text.phrases import counted
 from atlabel.model.trajectory import Step
 from atlabel.model.views.provenance import Tracer, ValueOrigin
-from atlabel.reports.labels import asides, label_line, mark_line, who
+from atlabel.reports.labels.annotations import asides, label_line, mark_line, who
 from atlabel.reports.transcript import steps as step_text
 from atlabel.reports.transcript import values
 from atlabel.reports.transcript.passage import Passage, Section
@@ -315,7 +315,7 @@ class TrajectoryScreen(JumpingScreen):
     # Looks, which the session records
 
     def action_look(self) -> None:
-        from atlabel.reports.tags import authors_line
+        from atlabel.reports.labels.tags import authors_line
 
         labels = self.session.look_at_labels()
         sections = [_label_section(label, self.session.taxonomy) for label in labels]

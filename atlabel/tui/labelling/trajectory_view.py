@@ -12,7 +12,7 @@ from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.views.evidence import EvidenceFinder
 from atlabel.model.views.provenance import Tracer
 from atlabel.reports.actions.outline_lines import remarks_on
-from atlabel.reports.labels import MARK_SIGNS, MARK_STYLES, mark_line
+from atlabel.reports.labels.annotations import MARK_SIGNS, MARK_STYLES, mark_line
 from atlabel.reports.rendering.safe_text import HIDDEN_STYLE
 from atlabel.reports.transcript import steps as step_text
 from atlabel.reports.transcript.passage import Passage, Section

@@ -188,7 +188,7 @@ class VerificationScreen(TrajectoryScreen):
         self.show_notice("That could show answers, so it is off during this task.")
 
     def action_codebook(self) -> None:
-        from atlabel.reports.verification import guidance_document
+        from atlabel.reports.measurement.verification import guidance_document
 
         guidance = partial(guidance_document, self.session.question)
         self.app.push_screen(ReportScreen("Guidance", guidance, "nothing hidden"))

@@ -13,7 +13,7 @@ from atlabel.model.text.phrases import duration
 from atlabel.query.fields import is_answer
 from atlabel.query.matching import QueryMatch
 from atlabel.query.tree import Term
-from atlabel.reports.labels import label_parts
+from atlabel.reports.labels.annotations import label_parts
 from atlabel.reports.rendering.safe_text import safe_line
 from atlabel.review.labelling.listing import ListedTrajectory
 from atlabel.review.listing.columns import OWN_LABEL, ListColumn

@@ -10,8 +10,8 @@ from atlabel.judges.scripted.reader import NOTICE
 from atlabel.model.errors import AtlabelError, respell_parameters
 from atlabel.model.progress import Stage
 from atlabel.query.tokens import quoted
-from atlabel.reports.answers import counts_line
 from atlabel.reports.jobs import batch_summary
+from atlabel.reports.measurement.answers import counts_line
 from atlabel.reports.rendering.safe_text import safe_line, safe_text
 from atlabel.review.labelling.answer_session import AnswerReadingSession
 from atlabel.services.context import Context

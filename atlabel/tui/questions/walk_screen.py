@@ -11,7 +11,12 @@ from textual.binding import BindingType
 from atlabel.llm.scripted import PREFIX
 from atlabel.model.annotation import Mark
 from atlabel.model.question import Answer, Quotation
-from atlabel.reports.answers import NOT_FOUND_STYLE, answer_block, answer_words, quotation_line
+from atlabel.reports.measurement.answers import (
+    NOT_FOUND_STYLE,
+    answer_block,
+    answer_words,
+    quotation_line,
+)
 from atlabel.reports.rendering.safe_text import safe_line, safe_text
 from atlabel.reports.transcript import steps as step_text
 from atlabel.reports.transcript.quoted_text import passages_to_highlight

@@ -12,8 +12,8 @@ from textual.containers import Horizontal
 from textual.widgets import OptionList
 
 from atlabel.model.text.phrases import counted
-from atlabel.reports.dashboard import LOOK_HINT, dashboard_lines, next_step_words
 from atlabel.reports.rendering.safe_text import safe_line
+from atlabel.reports.teams.dashboard import LOOK_HINT, dashboard_lines, next_step_words
 from atlabel.services.teams.dashboard import (
     Dashboard,
     NextAction,

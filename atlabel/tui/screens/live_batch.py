@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from atlabel.llm.jobs import Batch
 from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import Stage
-from atlabel.reports.live_batch import run_lines, total_lines
+from atlabel.reports.generation.live_batch import run_lines, total_lines
 from atlabel.reports.rendering.safe_text import safe_text
 from atlabel.services.context import Context
 from atlabel.services.generation.runs import RunRequest, watch_scenarios

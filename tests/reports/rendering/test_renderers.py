@@ -11,7 +11,7 @@ from atlabel import AtlabelError
 from atlabel.reports.rendering import pages
 from atlabel.reports.rendering.document import Bump, Document, Grid, Heat, Intervals, Title, Words
 from atlabel.stats.estimate import Estimate
-from tests.reports.rendering import RENDERERS, in_terminal
+from tests.reports.renderers import RENDERERS, in_terminal
 
 HOSTILE = "<script>x</script> [bold]b[/] [a](https://example.com) | \x1b[2J\u202e"
 

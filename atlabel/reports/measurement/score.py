@@ -6,7 +6,7 @@ from atlabel.judges.scoreboard import JudgeScore, Scoreboard
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.reports.exclusions import exclusion_notes
 from atlabel.reports.figures import p_text, value_text
-from atlabel.reports.labels import leaf_title
+from atlabel.reports.labels.annotations import leaf_title
 from atlabel.reports.rendering.document import (
     Block,
     Document,

@@ -5,7 +5,7 @@ from atlabel.ingest.import_report import ImportReport, Preview, ReadingWarning, 
 from atlabel.model.text.phrases import counted, list_counts
 from atlabel.model.trajectory import Step
 from atlabel.model.views.speakers import describe_speaker
-from atlabel.reports.rereading import former_part_lines, moved_label_lines, rerun_lines
+from atlabel.reports.trajectories.rereading import former_part_lines, moved_label_lines, rerun_lines
 
 _MAX_LINES = 20
 _PREVIEW_WIDTH = 79

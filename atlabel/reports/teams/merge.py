@@ -2,8 +2,8 @@
 
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.text.phrases import counted, list_counts
-from atlabel.reports.rereading import moved_label_lines, rerun_lines
-from atlabel.reports.taxonomy import leaf_counts
+from atlabel.reports.labels.taxonomy import leaf_counts
+from atlabel.reports.trajectories.rereading import moved_label_lines, rerun_lines
 from atlabel.review.rounds.merge import MergedFile, MergeReport
 
 _CONFLICTS_SHOWN = 10

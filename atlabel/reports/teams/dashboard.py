@@ -7,7 +7,7 @@ from rich.text import Text
 from atlabel.model.rounds import Person, RaterProgress, RoundStatus, Status
 from atlabel.model.text.phrases import counted, duration
 from atlabel.reports.rendering.safe_text import safe_line
-from atlabel.reports.status import accuracy_text
+from atlabel.reports.teams.status import accuracy_text
 from atlabel.services.teams.dashboard import Dashboard, Disputes, NextStep, VerdictAgreement
 from atlabel.services.teams.own_progress import OwnRound
 

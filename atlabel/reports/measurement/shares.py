@@ -2,7 +2,7 @@
 
 from atlabel.judges.shares import Shares
 from atlabel.reports.exclusions import exclusion_notes
-from atlabel.reports.rates import comparison_blocks
+from atlabel.reports.measurement.rates import comparison_blocks
 from atlabel.reports.rendering.document import Block, Document, Grid, Intervals, Words
 
 

@@ -8,8 +8,8 @@ from atlabel.audit.scores_findings import BenchmarkPair, ScoresAudit
 from atlabel.model.text.phrases import counted
 from atlabel.reports.exclusions import exclusion_notes
 from atlabel.reports.figures import p_text
+from atlabel.reports.measurement.score import metrics_grid
 from atlabel.reports.rendering.document import Block, Bump, Document, Grid, Intervals, Title, Words
-from atlabel.reports.score import metrics_grid
 from atlabel.stats.estimate import number_text
 
 

@@ -1,0 +1,1 @@
+"""The reports of labels, tags and the taxonomy."""

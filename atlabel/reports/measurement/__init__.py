@@ -1,0 +1,1 @@
+"""The reports of judges, questions, rates and audits."""
