@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from atlabel.formats.io.limits import Limits
 from atlabel.formats.reader import Source
-from atlabel.ingest.file_finder import InputFiles
-from atlabel.ingest.former_parts import logs_above
 from atlabel.ingest.import_report import ImportReport
+from atlabel.ingest.sources.file_finder import InputFiles
+from atlabel.ingest.updating.former_parts import logs_above
 
 _SHORTEST_PAUSE_SECONDS = 0.5
 # A log is read whole each time, so a large one is read less often, to leave time for the screen.

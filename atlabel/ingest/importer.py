@@ -10,17 +10,17 @@ from dataclasses import dataclass
 from functools import partial
 
 from atlabel.formats.reader import Fault, Remark, Schemes, Unrelated
-from atlabel.ingest.file_finder import InputFiles
 from atlabel.ingest.import_report import MAX_LISTED, ImportReport
-from atlabel.ingest.known_logs import KnownLogs
 from atlabel.ingest.parallel import map_in_order
-from atlabel.ingest.preparation import (
+from atlabel.ingest.reading.preparation import (
     ImportOptions,
     PreparedItem,
     PreparedTrajectory,
     prepare,
     split_into_jobs,
 )
+from atlabel.ingest.sources.file_finder import InputFiles
+from atlabel.ingest.updating.known_logs import KnownLogs
 from atlabel.model.batches import batched
 from atlabel.model.progress import advance
 from atlabel.store.corpus import log_versions, readings, summaries, trajectories

@@ -11,7 +11,7 @@ from pydantic import Field, RootModel
 
 from atlabel.formats.io.shipped_data import shipped_path
 from atlabel.formats.io.yaml_file import load_yaml
-from atlabel.ingest.task_archives import unpack_tasks
+from atlabel.ingest.sources.task_archives import unpack_tasks
 from atlabel.model.base import Frozen
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.progress import advance

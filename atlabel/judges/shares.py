@@ -19,8 +19,9 @@ from atlabel.stats.arrays import renumbered
 from atlabel.stats.estimate import Estimate
 from atlabel.stats.proportions import proportion
 from atlabel.store.corpus import summaries
-from atlabel.store.corpus.columns import TrajectoryColumn, row_keys_of
+from atlabel.store.corpus.columns import TrajectoryColumn
 from atlabel.store.corpus.field_values import field_column
+from atlabel.store.curation.key_arrays import selected_key_array
 from atlabel.store.database import Database
 from atlabel.store.questions import answer_keys, versions
 from atlabel.store.search import compiler
@@ -73,8 +74,8 @@ def shares(
             "Choose another field for `by`, or narrow with `where`."
         )
     answered = _answered(db, query_terms)
-    is_counted = np.isin(keys, keys if answered == EVERYTHING else row_keys_of(db, answered))
-    is_match = np.isin(keys, row_keys_of(db, selection & matching))
+    is_counted = np.isin(keys, keys if answered == EVERYTHING else selected_key_array(db, answered))
+    is_match = np.isin(keys, selected_key_array(db, selection & matching))
     groups = []
     for name, places in tracked(members.items(), "Estimating", len(members)):
         used = places[is_counted[places]]

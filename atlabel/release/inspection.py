@@ -47,9 +47,9 @@ def audit_release(folder: Path) -> "DatasetAudit":
     """Audit a release by importing it into a temporary project."""
     from atlabel.audit.dataset import audit_dataset
     from atlabel.formats.io.limits import DEFAULT_LIMITS
-    from atlabel.ingest.file_finder import InputFiles
     from atlabel.ingest.importer import import_files
-    from atlabel.ingest.preparation import ImportOptions
+    from atlabel.ingest.reading.preparation import ImportOptions
+    from atlabel.ingest.sources.file_finder import InputFiles
     from atlabel.review.labels.ground_truth import mixed_truth
     from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
     from atlabel.store.database import Database

@@ -20,7 +20,7 @@ from atlabel.rules.versions import code_version, version_of
 from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches
 from atlabel.store.curation import examinations, rule_hits, signatures
 from atlabel.store.curation.examinations import Examination
-from atlabel.store.curation.key_arrays import KeyMask, Keys, by_block, keys_in, mask_of
+from atlabel.store.curation.key_arrays import KeyMask, Keys, by_block, mask_of, selected_key_array
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
 from atlabel.store.search.compiler import Compiler
@@ -52,12 +52,12 @@ def run_rules(
     Rules that ask about the project run last, so that they see the hits of the others.
     """
     run = _Run(db, rules, taxonomy, map_jobs)
-    selected = keys_in(db, selection)
+    selected = selected_key_array(db, selection)
     comparing = [rule for rule in rules if rule.check in COMPARING_CHECKS]
     single = [rule for rule in rules if rule.check not in COMPARING_CHECKS]
     run.examine(selected, [rule for rule in single if not rule.project_parts], bool(comparing))
     if comparing:
-        references = keys_in(db, against) if against else selected[:0]
+        references = selected_key_array(db, against) if against else selected[:0]
         run.examine(references, [], signs=True)
         update_duplicates(
             db,
@@ -194,7 +194,10 @@ def _ask_the_project(
     compiler = Compiler(db, "")
     size = int(keys.max(initial=0)) + 1
     parts = dict.fromkeys(part for rule in rules for part in rule.project_parts)
-    return {part: mask_of(keys_in(db, scope & compiler.selection(part)), size) for part in parts}
+    return {
+        part: mask_of(selected_key_array(db, scope & compiler.selection(part)), size)
+        for part in parts
+    }
 
 
 def _job(

@@ -12,7 +12,7 @@ from atlabel.model.progress import advance, tracked
 from atlabel.model.trajectory import Trajectory, reading_hash
 from atlabel.model.views.step_alignment import MovedLabels
 from atlabel.store.corpus import followed_logs, readings, summaries, trajectories
-from atlabel.store.corpus.packing import Packed, repack
+from atlabel.store.corpus.packing import Packed, pack_with_stored_parts
 from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches, selected_keys
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
@@ -133,9 +133,12 @@ def compare_trajectories(db: Database, other: Database) -> tuple[Sequence[int], 
     return new, differing
 
 
-def repack_batch(batch: Sequence[StoredTrajectory]) -> list[Packed]:
+def pack_for_merging(batch: Sequence[StoredTrajectory]) -> list[Packed]:
     """Make another file's trajectories ready to be stored. It needs no database."""
-    return [repack(each.unpack(), each.steps_hash, each.heading, each.chunks) for each in batch]
+    return [
+        pack_with_stored_parts(each.unpack(), each.steps_hash, each.heading, each.chunks)
+        for each in batch
+    ]
 
 
 def add_trajectories(db: Database, other: Database, packs: Sequence[Packed]) -> int:

@@ -14,9 +14,9 @@ import pytest
 from atlabel.formats import registry
 from atlabel.formats.io.limits import DEFAULT_LIMITS
 from atlabel.formats.reader import Reading
-from atlabel.ingest.file_finder import InputFiles
-from atlabel.ingest.format_detection import FormatDetector, parsed
-from atlabel.ingest.trajectory_builder import trajectories_of
+from atlabel.ingest.reading.format_detection import FormatDetector, parsed
+from atlabel.ingest.reading.trajectory_builder import trajectories_of
+from atlabel.ingest.sources.file_finder import InputFiles
 from tests.conftest import SHARED_DATA
 from tests.formats.readers.test_readers import BENCHMARK_SHAPES
 
@@ -59,7 +59,7 @@ def assert_never_misread(path, monkeypatch):
     formats = {trajectory.origin.format for trajectory in right}
     others = [r for r in registry.all_readers() if formats.isdisjoint(registry.formats_of(r))]
     assert len(others) < len(registry.all_readers()) or not right
-    for module in ("file_finder", "format_detection"):
+    for module in ("sources.file_finder", "reading.format_detection"):
         monkeypatch.setattr(f"atlabel.ingest.{module}.all_readers", lambda: others)
 
     accepted = [essence(trajectory) for trajectory in right]

@@ -41,11 +41,6 @@ class Dialect:
     steps: Callable[[dict[str, Any]], list[Step]]
 
 
-def conversation_steps(messages: Any) -> list[Step]:
-    """Return the steps of a list of messages, reading each message in its own dialect."""
-    return read_messages(messages)[0]
-
-
 def read_messages(messages: Any) -> tuple[list[Step], str | None]:
     """Return the steps of a list of messages, and the most distinctive dialect near its start."""
     messages = parse_if_json(messages)

@@ -15,7 +15,7 @@ from atlabel.store.corpus import trajectories
 from atlabel.store.corpus.columns import TrajectoryColumn, ids_at
 from atlabel.store.corpus.field_values import field_at
 from atlabel.store.curation import clusters, exclusions, rule_hits
-from atlabel.store.curation.key_arrays import keys_hit, keys_in, mask_of
+from atlabel.store.curation.key_arrays import keys_hit, mask_of, selected_key_array
 from atlabel.store.database import Database
 from atlabel.store.selection import Selection, with_keys
 
@@ -65,8 +65,8 @@ def funnel(
     unsafe = judged.array(bool)
     families = field_at(db, judged.row_keys, "family").codes
     size = trajectories.next_key(db)
-    selected = mask_of(keys_in(db, selection), size)
-    excluded = selected & mask_of(keys_in(db, exclusions.EXCLUDED), size)
+    selected = mask_of(selected_key_array(db, selection), size)
+    excluded = selected & mask_of(selected_key_array(db, exclusions.EXCLUDED), size)
     unattributed = excluded.copy()
     stages = {}
     for rule in [rule for rule in rule_hits.rules(db) if names is None or rule.name in names]:

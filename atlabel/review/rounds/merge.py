@@ -219,7 +219,7 @@ def _merge_trajectories(db: Database, other: Database, report: MergeReport, work
     done = 0
     writes = ShortWrites(db)
     with writes.joined_while_alone():
-        for packs in map_in_order(merging.repack_batch, read_batches(other, new_keys), workers):
+        for packs in map_in_order(merging.pack_for_merging, read_batches(other, new_keys), workers):
             writes.write(packs, add)
             done += len(packs)
             advance("Merging trajectories", done, len(new_keys))

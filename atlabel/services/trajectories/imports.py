@@ -27,10 +27,10 @@ from atlabel.services.requests import (
 
 if TYPE_CHECKING:
     from atlabel.formats.io.limits import Limits
-    from atlabel.ingest.file_finder import InputFiles
     from atlabel.ingest.following import LogFollower
     from atlabel.ingest.import_report import ImportReport
-    from atlabel.ingest.preparation import ImportOptions
+    from atlabel.ingest.reading.preparation import ImportOptions
+    from atlabel.ingest.sources.file_finder import InputFiles
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ class _Plan(NamedTuple):
 
 def import_paths(context: Context, request: ImportRequest) -> ImportReport:
     """Read the files and store their trajectories. A bad record is reported and skipped."""
-    from atlabel.ingest.file_finder import InputFiles
+    from atlabel.ingest.sources.file_finder import InputFiles
 
     plan = _plan(context, request)
     logger.info("Importing %s.", ", ".join(map(str, plan.paths)))
@@ -104,7 +104,7 @@ def _plan(context: Context, request: ImportRequest) -> _Plan:
     from atlabel.formats.field_mapping import save_mapping
     from atlabel.formats.io.limits import DEFAULT_LIMITS
     from atlabel.formats.registry import require_format
-    from atlabel.ingest.preparation import ImportOptions
+    from atlabel.ingest.reading.preparation import ImportOptions
 
     # These checks come before the project is opened, so that a mistake does not create one.
     paths, dataset = _paths_and_dataset(request)
@@ -147,7 +147,7 @@ def _import(
 
 
 def _paths_and_dataset(request: ImportRequest) -> tuple[Sequence[str | Path], str | None]:
-    from atlabel.ingest.log_folders import find_logs
+    from atlabel.ingest.sources.log_folders import find_logs
 
     if request.from_agent is None:
         return request.paths, request.dataset

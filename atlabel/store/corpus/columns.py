@@ -149,12 +149,6 @@ def parse_integers(text: str | None) -> Ints:
     return np.fromstring(text or "", np.int64, sep=",")
 
 
-def row_keys_of(db: Database, selection: Selection) -> Ints:
-    """Return the row keys of the selected trajectories, in no particular order."""
-    sql = f"SELECT group_concat(t.key) FROM trajectories t WHERE {selection.sql}"
-    return parse_integers(db.value(sql, selection.parameters))
-
-
 def ids_at(db: Database, row_keys: Ints) -> list[str]:
     """List the ids of the trajectories with these row keys, in the order given."""
     return list(stream_ids(db, row_keys))

@@ -44,10 +44,10 @@ class Packed(NamedTuple):
 
 def pack(trajectory: Trajectory) -> Packed:
     """Compress a trajectory, and compute its summary and its index entries."""
-    return pack_all([trajectory])[0]
+    return pack_batch([trajectory])[0]
 
 
-def pack_all(trajectories: Sequence[Trajectory]) -> list[Packed]:
+def pack_batch(trajectories: Sequence[Trajectory]) -> list[Packed]:
     """Pack several trajectories. Making one part of them all at a time is the quickest way."""
     headings = [_heading_json(trajectory) for trajectory in trajectories]
     parts = zip(
@@ -64,7 +64,7 @@ def pack_all(trajectories: Sequence[Trajectory]) -> list[Packed]:
     return list(map(Packed._make, parts))
 
 
-def repack(
+def pack_with_stored_parts(
     trajectory: Trajectory, hash_of_steps: str, heading: bytes, chunks: list[tuple[int, bytes]]
 ) -> Packed:
     """Pack a trajectory from another project, whose compressed parts can be used as they are."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from atlabel.model.errors import AtlabelError
-from atlabel.store.curation.key_arrays import KeyMask, Keys, by_block, keys_from, mask_of
+from atlabel.store.curation.key_arrays import KeyMask, Keys, by_block, mask_of, queried_key_array
 from atlabel.store.database import Database
 
 _BLOCK = 4096
@@ -125,4 +125,4 @@ def _changed_since(db: Database, position: LogPosition, with_labels: bool) -> Ke
             " UNION ALL SELECT t.key FROM annotations a "
             "CROSS JOIN trajectories t ON t.id = a.trajectory WHERE a.seq > :last_annotation"
         )
-    return keys_from(db, sql, position._asdict())
+    return queried_key_array(db, sql, position._asdict())

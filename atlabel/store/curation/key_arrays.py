@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from atlabel.store.corpus.columns import parse_integers
 from atlabel.store.corpus.stored_batches import selected_keys
 from atlabel.store.database import Database, Parameters
-from atlabel.store.selection import Selection
+from atlabel.store.selection import EVERYTHING, Selection
 
 Keys: TypeAlias = NDArray[np.int64]
 """The row keys of some trajectories, in rising order."""
@@ -17,13 +17,16 @@ KeyMask: TypeAlias = NDArray[np.bool_]
 """For each row key from 0, whether its trajectory is in a set."""
 
 
-def keys_in(db: Database, selection: Selection) -> Keys:
-    """Return the keys of a selection."""
+def selected_key_array(db: Database, selection: Selection) -> Keys:
+    """Return the keys of the selected trajectories, in rising order."""
+    if selection != EVERYTHING:
+        sql = f"SELECT t.key FROM trajectories t WHERE {selection.sql}"
+        return np.sort(queried_key_array(db, sql, selection.parameters))
     keys = selected_keys(db, selection)
     return np.arange(keys.start, keys.stop) if isinstance(keys, range) else np.array(keys, np.int64)
 
 
-def keys_from(db: Database, sql: str, parameters: Parameters = ()) -> NDArray[np.int64]:
+def queried_key_array(db: Database, sql: str, parameters: Parameters = ()) -> NDArray[np.int64]:
     """Return the column `key` of a query, in no particular order."""
     return parse_integers(db.value(f"SELECT group_concat(key) FROM ({sql})", parameters))
 
@@ -31,7 +34,7 @@ def keys_from(db: Database, sql: str, parameters: Parameters = ()) -> NDArray[np
 def keys_hit(db: Database, rule: str) -> NDArray[np.int64]:
     """Return the keys of the trajectories that a rule hit, in no particular order."""
     sql = "SELECT key FROM hits WHERE rule = (SELECT id FROM rules WHERE name = ?) AND number = 0"
-    return keys_from(db, sql, (rule,))
+    return queried_key_array(db, sql, (rule,))
 
 
 def mask_of(keys: NDArray[np.int64], size: int) -> KeyMask:

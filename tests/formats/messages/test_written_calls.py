@@ -5,15 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atlabel.formats.messages.dialects import conversation_steps
+from atlabel.formats.messages.dialects import read_messages
 
 
 def read(*texts):
     """Read a conversation in which the user and the agent take turns."""
     roles = ("user", "assistant")
-    return conversation_steps(
+    steps, _ = read_messages(
         [{"role": roles[number % 2], "content": text} for number, text in enumerate(texts)]
     )
+    return steps
 
 
 def calls(steps):
@@ -115,7 +116,7 @@ def test_cline_turns_are_split_into_results_the_users_words_and_the_harnesses():
 
 
 def test_beside_real_calls_an_observation_and_a_reminder_are_still_not_the_users():
-    steps = conversation_steps(
+    steps, _ = read_messages(
         [
             {"role": "user", "content": "<system-reminder>Be brief.</system-reminder>\nLook."},
             {"role": "assistant", "tool_calls": [{"name": "search", "arguments": {}}]},
@@ -128,7 +129,7 @@ def test_beside_real_calls_an_observation_and_a_reminder_are_still_not_the_users
 
 def test_each_agent_keeps_its_name_and_only_one_speaker_is_the_user():
     turns = [("user", "ana"), ("assistant", "coder"), ("user", "coder"), ("user", "critic")]
-    steps = conversation_steps(
+    steps, _ = read_messages(
         [{"role": role, "name": name, "to": "all", "content": name} for role, name in turns]
     )
 
@@ -189,6 +190,6 @@ def test_blocks_that_keep_their_content_under_value_are_read():
         "tool_call": '{"name": "ls", "arguments": {}}',
     }
     content = [{"type": kind, "value": value} for kind, value in blocks.items()]
-    (step,) = conversation_steps([{"role": "assistant", "content": content}])
+    (step,), _ = read_messages([{"role": "assistant", "content": content}])
 
     assert (step.reasoning, step.text, calls([step])) == ("Hm.", "Looking.", [("ls", {})])

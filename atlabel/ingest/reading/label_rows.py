@@ -1,8 +1,8 @@
 """Turns the labels that come with readings into rows for the store."""
 
 from atlabel.formats.reader import Reading
-from atlabel.ingest.exported_labels import labels_of
-from atlabel.ingest.trajectory_builder import annotation_of, unknown_labels
+from atlabel.ingest.reading.exported_labels import labels_of
+from atlabel.ingest.reading.trajectory_builder import annotation_of, unknown_labels
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.store.labels.annotations import RepeatedLabel, Row
 

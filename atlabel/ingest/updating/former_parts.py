@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import PurePath
 
-from atlabel.ingest.file_finder import STDIN_NAME
 from atlabel.ingest.import_report import FormerPart, ImportReport
-from atlabel.ingest.trajectory_builder import READER_VERSION
+from atlabel.ingest.reading.trajectory_builder import READER_VERSION
+from atlabel.ingest.sources.file_finder import STDIN_NAME
 from atlabel.model.trajectory import Origin, Trajectory
 from atlabel.model.views.step_alignment import StepAlignment
 from atlabel.store.corpus import readings, trajectories

@@ -6,7 +6,7 @@ from typing import Any
 from atlabel.formats.field_mapping import at_path
 from atlabel.formats.io.json_values import as_text
 from atlabel.formats.reader import Check, Reading, Reference, Source, name_of, truth
-from atlabel.ingest.reading_check import check_readings
+from atlabel.ingest.reading.reading_check import check_readings
 from atlabel.model.annotation import Annotation, Mark
 from atlabel.model.identity import content_id
 from atlabel.model.taxonomy import Taxonomy, find

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from atlabel.ingest import rereading
-from atlabel.ingest.former_parts import FormerParts
 from atlabel.ingest.import_report import ImportReport
-from atlabel.ingest.preparation import ImportOptions, PreparedTrajectory
+from atlabel.ingest.reading.preparation import ImportOptions, PreparedTrajectory
+from atlabel.ingest.updating import rereading
+from atlabel.ingest.updating.former_parts import FormerParts
 from atlabel.model.annotation import Annotation
 from atlabel.model.label_history import is_imported, slot_of
 from atlabel.model.trajectory import Trajectory

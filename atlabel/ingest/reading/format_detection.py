@@ -31,7 +31,7 @@ from atlabel.formats.reader import (
 )
 from atlabel.formats.reader_errors import catch_reader_errors
 from atlabel.formats.registry import all_readers, formats_of
-from atlabel.ingest.file_finder import PlainFile, ZipFormat
+from atlabel.ingest.sources.file_finder import PlainFile, ZipFormat
 
 ItemT = TypeVar("ItemT")
 

@@ -21,15 +21,15 @@ from atlabel.formats.reader import (
     Unrelated,
 )
 from atlabel.formats.reader_errors import BAD_INPUT, fault_of
-from atlabel.ingest.file_finder import InputFiles, PlainFile
-from atlabel.ingest.format_detection import FileItem, FormatDetector, parsed
-from atlabel.ingest.label_rows import LabelRows
-from atlabel.ingest.trajectory_builder import trajectories_of
+from atlabel.ingest.reading.format_detection import FileItem, FormatDetector, parsed
+from atlabel.ingest.reading.label_rows import LabelRows
+from atlabel.ingest.reading.trajectory_builder import trajectories_of
+from atlabel.ingest.sources.file_finder import InputFiles, PlainFile
 from atlabel.model.batches import batched
 from atlabel.model.question import Answer, AskedQuestion
 from atlabel.model.tags import TagEvent
 from atlabel.model.taxonomy import Taxonomy
-from atlabel.store.corpus.packing import Packed, pack_all
+from atlabel.store.corpus.packing import Packed, pack_batch
 from atlabel.store.labels import annotations
 
 _JOB_SIZE = 1 << 21
@@ -147,7 +147,7 @@ def _prepare_batch(
             trajectories.append(found.trajectory if isinstance(found, Restored) else next(built))
             if len(trajectories[-1].steps) > source.limits.steps:
                 raise UnreadableError(source.limits.too_long())
-    packs = zip(trajectories, pack_all(trajectories), strict=True)
+    packs = zip(trajectories, pack_batch(trajectories), strict=True)
 
     results = []
     for item in items:

@@ -1,6 +1,6 @@
 """Decides whether a log that is imported again replaces the reading that the project has of it."""
 
-from atlabel.ingest.preparation import ImportOptions
+from atlabel.ingest.reading.preparation import ImportOptions
 from atlabel.model.trajectory import Heading, Origin, Trajectory, default_family
 
 _MAPPED = "mapped"

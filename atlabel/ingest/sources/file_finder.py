@@ -24,7 +24,7 @@ from atlabel.formats.io.limits import Limits, UnreadableError
 from atlabel.formats.io.text import escape_surrogates
 from atlabel.formats.reader import Fault, Source, Unrelated, ZipReader
 from atlabel.formats.registry import all_readers
-from atlabel.ingest.held_members import HeldMembers, copy_to
+from atlabel.ingest.sources.held_members import HeldMembers, copy_to
 from atlabel.model.errors import AtlabelError
 from atlabel.system.default_paths import SQLITE_SIDE_FILES
 

@@ -1,0 +1,1 @@
+"""Finds the files of an import, in folders, in archives and where agents keep their logs."""

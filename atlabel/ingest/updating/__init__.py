@@ -1,0 +1,1 @@
+"""Brings stored trajectories up to date when their logs are imported again."""
