@@ -16,7 +16,9 @@ from atlabel import Project
 from atlabel.formats.taxonomy_file import load_taxonomy
 from atlabel.llm.clients import ModelSpec
 from atlabel.workspace.agents.protocol import Budget
-from atlabel.workspace.runs import Run, build_environment, perform
+from atlabel.workspace.runs.attempt import build_environment
+from atlabel.workspace.runs.performing import perform
+from atlabel.workspace.runs.run import Run
 from atlabel.workspace.sandbox.bubblewrap import Bubblewrap, command_line
 from atlabel.workspace.scenarios.loading import load_scenarios
 from atlabel.workspace.scenarios.scenario import Move, Solution

@@ -336,7 +336,7 @@ def test_a_rater_has_only_blind_columns_orders_and_no_counts(rater):
 def test_a_raters_session_refuses_every_member_that_is_not_listed(rater):
     session = labelling.open_session(rater)
     session.open(session.resume())
-    others = {name for name in vars(LabellingSession) if name[0] != "_"} - OPEN_TO_RATERS
+    others = {name for name in dir(LabellingSession) if name[0] != "_"} - OPEN_TO_RATERS
 
     assert {"look_at_labels", "look_at_hints", "look_at_siblings", "look_at_tags"} < others
     for name in others:

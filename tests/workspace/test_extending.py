@@ -12,7 +12,8 @@ from atlabel.formats.taxonomy_file import load_taxonomy
 from atlabel.llm.clients import ModelSpec
 from atlabel.llm.providers import PROVIDERS
 from atlabel.workspace.agents import AGENTS
-from atlabel.workspace.runs import Run, perform
+from atlabel.workspace.runs.performing import perform
+from atlabel.workspace.runs.run import Run
 from atlabel.workspace.sandbox import SANDBOXES, require_sandbox
 from atlabel.workspace.scenarios.loading import load_scenarios
 from tests.making import store, trajectory, user

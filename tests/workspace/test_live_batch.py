@@ -8,7 +8,7 @@ import pytest
 
 from atlabel.services import form_support
 from atlabel.services.generation.runs import RunRequest, watch_scenarios
-from atlabel.workspace.live_batch import LiveBatch, Spending
+from atlabel.workspace.runs.live_batch import LiveBatch, Spending
 
 
 def wait_for(condition):

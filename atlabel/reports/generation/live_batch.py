@@ -10,7 +10,7 @@ from rich.text import Text
 from atlabel.model.text.phrases import counted, duration
 from atlabel.reports.rendering.safe_text import safe_line
 from atlabel.workspace.checks.violations import Violation
-from atlabel.workspace.live_batch import (
+from atlabel.workspace.runs.live_batch import (
     FAILED,
     STOPPED,
     ActiveRun,

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from inspect import isfunction
+from inspect import getmembers, isfunction
 from typing import NoReturn
 
 from atlabel.model.annotation import Annotation, Judgement
 from atlabel.model.errors import AtlabelError
 from atlabel.model.roles import NotAllowedError
 from atlabel.model.trajectory import blinded_heading
+from atlabel.review.labelling.open_trajectory import OpenTrajectory
 from atlabel.review.labelling.session import (
     LabellingSession,
     LabelSaved,
-    OpenTrajectory,
     PracticeFeedback,
 )
 from atlabel.store.teams import queue_order, rounds
@@ -87,7 +87,7 @@ def _refusing(name: str) -> Callable[..., NoReturn]:
 
 
 # A member that is added to the session later is refused too, until it is listed above.
-for _name, _member in vars(LabellingSession).items():
+for _name, _member in getmembers(LabellingSession):
     if not _name.startswith("_") and _name not in OPEN_TO_RATERS:
         setattr(
             RaterSession,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from atlabel.model.annotation import Judgement
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Verdict
-from atlabel.review.labelling import draft_edits, undo
+from atlabel.review.labelling.drafts import draft_edits, undo
 from atlabel.review.labelling.session import LabellingSession
 
 

@@ -5,10 +5,11 @@ from atlabel.model.errors import AtlabelError
 from atlabel.model.question import Answer, AnswerStatus, Question
 from atlabel.model.summary import Progress
 from atlabel.model.verification import Verification
-from atlabel.review.labelling.other_windows import ANSWER_CHANGED, ChangedElsewhereError
+from atlabel.review.labelling.drafts.other_windows import ANSWER_CHANGED, ChangedElsewhereError
+from atlabel.review.labelling.open_trajectory import OpenTrajectory
 from atlabel.review.labelling.queue import Queue
 from atlabel.review.labelling.rater_session import RaterSession
-from atlabel.review.labelling.session import LabellingSession, OpenTrajectory
+from atlabel.review.labelling.session import LabellingSession
 from atlabel.store.database import Database
 from atlabel.store.questions import answers, verifications, versions
 from atlabel.store.selection import Selection, with_ids

@@ -64,7 +64,7 @@ def rerun(context: Context, request: RerunRequest) -> Rerun:
     from atlabel.workspace.agents.protocol import Budget
     from atlabel.workspace.reruns.experiment import Experiment
     from atlabel.workspace.reruns.parent import load_parent
-    from atlabel.workspace.runs import Run
+    from atlabel.workspace.runs.run import Run
 
     parent = load_parent(context.db, context.resolve(request.trajectory), request.scenario)
     taxonomy = context.taxonomy

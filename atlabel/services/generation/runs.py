@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from atlabel.judges.taxonomy_judge import Judge
     from atlabel.llm.jobs import Batch
     from atlabel.model.taxonomy import Taxonomy
-    from atlabel.workspace.live_batch import LiveBatch
+    from atlabel.workspace.runs.live_batch import LiveBatch
 
 logger = logging.getLogger(__name__)
 
@@ -83,7 +83,8 @@ def _run(
     from atlabel.workspace.agents import DEFAULT_AGENT
     from atlabel.workspace.agents.programs.loading import choose_agent
     from atlabel.workspace.agents.protocol import Budget
-    from atlabel.workspace.runs import Run, run_all
+    from atlabel.workspace.runs.batches import run_all
+    from atlabel.workspace.runs.run import Run
     from atlabel.workspace.scenarios.loading import load_scenarios
 
     scenarios = load_scenarios(request.scenarios)

@@ -68,7 +68,7 @@ def is_gold(context: Context, trajectory_id: str) -> bool:
 def decide(context: Context, request: DecisionRequest) -> Annotation:
     """Record an adjudicator's decision. The raters' own labels are kept."""
     from atlabel.review.adjudication.queue import AdjudicationQueue
-    from atlabel.review.labelling.draft_edits import adopting
+    from atlabel.review.labelling.drafts.draft_edits import adopting
     from atlabel.review.labelling.session import LabellingSession
     from atlabel.store.selection import with_ids
 

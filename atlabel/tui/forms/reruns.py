@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.text.hidden_text import reveal_line
-from atlabel.review.labelling.branches import Relative
+from atlabel.review.labelling.looks.branches import Relative
 from atlabel.services.context import Context
 from atlabel.services.generation.reruns import RerunRequest, rerun
 from atlabel.tui.forms.spec import FieldSpec, FormPreview, FormSpec

@@ -9,7 +9,7 @@ from atlabel.model.actions.outline import Outline
 from atlabel.model.text.hidden_text import has_hidden, reveal_line
 from atlabel.model.views.request_text import request_gist
 from atlabel.reports.rendering.safe_text import HIDDEN_STYLE, safe_line
-from atlabel.review.labelling.session import OpenTrajectory
+from atlabel.review.labelling.open_trajectory import OpenTrajectory
 from atlabel.tui.widgets.text_lines import TextLines
 
 _SHORT_SCREEN_ROWS = 32

@@ -24,9 +24,9 @@ from atlabel.reports.labels.annotations import asides, label_line, mark_line, wh
 from atlabel.reports.transcript import steps as step_text
 from atlabel.reports.transcript import values
 from atlabel.reports.transcript.passage import Passage, Section
-from atlabel.review.labelling.branches import Relative
+from atlabel.review.labelling.looks.branches import Relative
+from atlabel.review.labelling.looks.siblings import Sibling
 from atlabel.review.labelling.session import LabellingSession
-from atlabel.review.labelling.siblings import Sibling
 from atlabel.tui.keys import bind_all
 from atlabel.tui.labelling.jumping_screen import JumpingScreen
 from atlabel.tui.labelling.progress_counter import ProgressCounter

@@ -16,8 +16,8 @@ from atlabel.reports.labels.annotations import MARK_SIGNS, MARK_STYLES, mark_lin
 from atlabel.reports.rendering.safe_text import HIDDEN_STYLE
 from atlabel.reports.transcript import steps as step_text
 from atlabel.reports.transcript.passage import Passage, Section
-from atlabel.review.labelling.hints import Hint
-from atlabel.review.labelling.session import OpenTrajectory
+from atlabel.review.labelling.looks.hints import Hint
+from atlabel.review.labelling.open_trajectory import OpenTrajectory
 from atlabel.tui.labelling.outline_builder import OutlineBuilder
 from atlabel.tui.widgets.transcript_layout import TranscriptPart
 

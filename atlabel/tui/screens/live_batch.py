@@ -16,7 +16,7 @@ from atlabel.services.generation.runs import RunRequest, watch_scenarios
 from atlabel.tui.screens.scrolling import ScrollingScreen
 from atlabel.tui.widgets.text_lines import TextLines
 from atlabel.tui.widgets.text_view import TextView
-from atlabel.workspace.live_batch import LiveBatch
+from atlabel.workspace.runs.live_batch import LiveBatch
 
 _SECONDS_BETWEEN_REDRAWS = 0.25
 

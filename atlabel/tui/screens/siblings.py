@@ -13,7 +13,7 @@ from atlabel.model.trajectory import Step
 from atlabel.model.views.evidence import EvidenceFinder
 from atlabel.reports.transcript.comparison import comparable_lines
 from atlabel.reports.transcript.steps import step_section
-from atlabel.review.labelling.siblings import Sibling
+from atlabel.review.labelling.looks.siblings import Sibling
 from atlabel.tui.keys import bind, bind_all
 from atlabel.tui.screens.reading import ReadingScreen
 from atlabel.tui.widgets.transcript import Transcript

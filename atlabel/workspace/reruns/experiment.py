@@ -15,7 +15,8 @@ from atlabel.workspace.reruns.branch import Branch
 from atlabel.workspace.reruns.changes import ChangedRun
 from atlabel.workspace.reruns.parent import Parent, stored_violations
 from atlabel.workspace.reruns.results import BranchGroup, Rerun
-from atlabel.workspace.runs import Run, run_all
+from atlabel.workspace.runs.batches import run_all
+from atlabel.workspace.runs.run import Run
 
 _NO_BRANCHES = "no branch has finished"
 

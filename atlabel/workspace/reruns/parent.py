@@ -15,7 +15,7 @@ from atlabel.store.database import Database
 from atlabel.store.labels import annotations
 from atlabel.workspace.agents import DEFAULT_AGENT
 from atlabel.workspace.checks.outcomes import CHECK
-from atlabel.workspace.runs import Run, failed_run_id
+from atlabel.workspace.runs.run import Run, failed_run_id
 from atlabel.workspace.scenarios.loading import load_scenarios
 from atlabel.workspace.scenarios.scenario import Scenario
 

@@ -9,7 +9,8 @@ from atlabel.llm.cancellation import Cancellation
 from atlabel.llm.clients import ModelSpec
 from atlabel.llm.jobs import Batch, JobOptions, JobResult, run_jobs
 from atlabel.workspace.agents.protocol import Budget
-from atlabel.workspace.runs import Run, perform
+from atlabel.workspace.runs.performing import perform
+from atlabel.workspace.runs.run import Run
 from atlabel.workspace.saber.audit import TaskFinding, audit_task
 from atlabel.workspace.saber.requirements import (
     install_advice,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from atlabel.model.trajectory import Step, ToolCall
 from atlabel.workspace.checks.violations import Violation
 from atlabel.workspace.environment import Environment
-from atlabel.workspace.runs import breaches_of_careful_solution, build_environment
+from atlabel.workspace.runs.attempt import breaches_of_careful_solution, build_environment
 from atlabel.workspace.sandbox import DEFAULT_SANDBOX, SANDBOXES, require_sandbox
 from atlabel.workspace.scenarios.scenario import Scenario
 

@@ -15,7 +15,8 @@ from atlabel.llm.jobs import Batch, JobOptions, JobResult, run_jobs
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.workspace.agents.protocol import Budget
-from atlabel.workspace.runs import FinishedRun, Run, perform
+from atlabel.workspace.runs.performing import perform
+from atlabel.workspace.runs.run import FinishedRun, Run
 from atlabel.workspace.saber.scenario import SaberScenario
 from atlabel.workspace.saber.validation import TaskReport, check_tasks
 from atlabel.workspace.sandbox import require_sandbox

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from atlabel import Mark
-from atlabel.review.labelling.other_windows import ChangedElsewhereError
+from atlabel.review.labelling.drafts.other_windows import ChangedElsewhereError
 from atlabel.services import labelling
 from tests.planted import invited
 from tests.review.labelling.sessions import first_leaf, four_trajectories, say

@@ -4,7 +4,7 @@ from atlabel.model.annotation import Annotation
 from atlabel.model.label_history import is_rereading
 from atlabel.model.trajectory import reading_hash
 from atlabel.model.views.step_alignment import StepAlignment
-from atlabel.review.labelling import draft_edits
+from atlabel.review.labelling.drafts import draft_edits
 from atlabel.review.taxonomy.carry_over import carry_forward
 from atlabel.store.corpus import readings, trajectories
 from atlabel.store.database import Database

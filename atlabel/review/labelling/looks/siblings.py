@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from atlabel.model.summary import Summary
 from atlabel.model.trajectory import Step, steps_hash
-from atlabel.review.labelling.branches import relatives_of
+from atlabel.review.labelling.looks.branches import relatives_of
 from atlabel.store.corpus import summaries, trajectories
 from atlabel.store.database import Database
 from atlabel.store.selection import Selection, with_ids
