@@ -2,12 +2,15 @@ import asyncio
 import random
 import threading
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from textual.widgets import Input
 
 from atlabel import Project
+from atlabel.formats.writers.registry import WRITERS
 from atlabel.services import labelling
+from atlabel.services.choices import ExportFormat
 from atlabel.store import connections
 from atlabel.tui.home_menu import home_sections
 from atlabel.tui.keys import ACTIONS
@@ -44,6 +47,18 @@ async def test_a_form_is_filled_in_by_keys_and_refuses_a_bad_value_in_place(proj
         assert "Pay bill" in await press("q")
 
     assert project.count("sample:few") == 3
+
+
+async def test_the_export_form_offers_every_format(project, ids):
+    project.add_label(ids[0], "safe")
+    async with opened(project) as press:
+        await press("H")
+        await press.choose("All jobs ›")
+        await fill_in(press, "Export…", output="rows.csv", format="ratings")
+
+    project.export("expected.csv", format="ratings")
+    assert Path("rows.csv").read_bytes() == Path("expected.csv").read_bytes()
+    assert set(get_args(ExportFormat)) == set(WRITERS)
 
 
 async def test_a_refused_job_leads_back_to_the_form_as_it_was(project, ids):

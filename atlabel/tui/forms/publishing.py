@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from atlabel.services import form_support
+from atlabel.services.choices import ExportFormat
 from atlabel.services.context import Context
 from atlabel.services.generation.scenarios import CheckScenariosRequest, check_scenarios
 from atlabel.services.measurement.audits import ScoresAuditRequest, audit_scores
@@ -60,16 +61,28 @@ class _ScoreTableRequest(ScoresAuditRequest):
     file: FilePath
 
 
+class _ExportFormRequest(exports.ExportRequest):
+    """A request whose format is one of a list, so that the form offers them."""
+
+    format: ExportFormat | None = None
+
+
 EXPORT = FormSpec(
     "Export…",
     "Write the trajectories and their labels to a file",
-    exports.ExportRequest,
+    _ExportFormRequest,
     [
         FieldSpec(
             "output",
             "File",
             "It may end in .jsonl, .json, .csv, .xlsx or .parquet.",
             "exports/labels.jsonl",
+        ),
+        FieldSpec(
+            "format",
+            "Format",
+            "csv has a row for each trajectory, and ratings is CSV with one for each label.",
+            if_empty="from the file's name",
         ),
         KINDS,
         WHERE,
