@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import get_args
 
 import click
-from click.shell_completion import CompletionItem, add_completion_class
+from click.shell_completion import CompletionItem
 
-from atlabel.cli.bash_completion import WholeWordBashComplete
+from atlabel.cli.shell_scripts import replace_clicks_scripts
 from atlabel.model.errors import AtlabelError
+from atlabel.services.choices import ExportFormat
 
 _PATH_METAVARS = {"FILE", "PATH", "DIR", "RELEASE"}
 _NAMED_BY_OPTION = {
@@ -35,7 +37,7 @@ _NAMED_IN_COMMAND = {
 # Bash puts a completion on the command line unquoted, and names may come from an untrusted log.
 _HARMLESS = re.compile(r"[\w./:@+-]+")
 
-add_completion_class(WholeWordBashComplete)
+replace_clicks_scripts()
 
 
 class _PathText(click.types.StringParamType):
@@ -45,6 +47,15 @@ class _PathText(click.types.StringParamType):
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
         return [CompletionItem(incomplete, type="file")]
+
+
+class _ExportFormatText(click.types.StringParamType):
+    """The type of a text that is completed as a format. The service also takes other spellings."""
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        return click.Choice(get_args(ExportFormat)).shell_complete(ctx, param, incomplete)
 
 
 class _ProjectText(click.types.StringParamType):
@@ -95,6 +106,8 @@ def add_completions(command: click.Command, group: str = "") -> click.Command:
 def _type_for(command: str, parameter: click.Parameter) -> click.ParamType[str]:
     if field := _NAMED_IN_COMMAND.get((command, parameter.name or "")):
         return _ProjectText(field)
+    if (command, parameter.name) == ("export", "format"):
+        return _ExportFormatText()
     metavar = (parameter.metavar or parameter.human_readable_name).strip("[].")
     if metavar in _PATH_METAVARS:
         return _PathText()

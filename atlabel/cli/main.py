@@ -64,6 +64,7 @@ class Atlabel(click.Group):
         if cmd_name not in self.commands and cmd_name in self.list_commands(ctx):
             module = f"{cmd_name}_" if cmd_name == "import" else cmd_name
             command = import_module(f"atlabel.cli.commands.{module}").command
+            command.name = cmd_name
             for subcommand in getattr(command, "commands", {}).values():
                 subcommand.short_help = _summary(subcommand)
             self.add_command(add_completions(add_global_options(command)), cmd_name)

@@ -1,6 +1,7 @@
 import gzip
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -21,6 +22,7 @@ def test_commands_flags_and_files_complete_without_a_project():
     assert completed("atlabel adj") == ["plain,adjudicate"]
     assert completed("atlabel release create --canar") == ["plain,--canary"]
     assert completed("atlabel import lo") == completed("atlabel --project lo") == ["file,lo"]
+    assert completed("atlabel export --format rat") == ["plain,ratings"]
     assert completed("atlabel show 3") == []
     assert list(Path().glob("*.db")) == []
 
@@ -67,6 +69,17 @@ def test_pressing_tab_does_not_migrate_an_old_project():
     assert Path("atlabel.db").read_bytes() == old
 
 
+@pytest.fixture
+def shell_environment(project, tmp_path):
+    """The variables for a shell that finds `atlabel`, in a folder with a project."""
+    store(project, trajectory(user("Hello"), dataset="alpha"))
+    program = tmp_path / "bin" / "atlabel"
+    program.parent.mkdir()
+    program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m atlabel "$@"\n')
+    program.chmod(0o755)
+    return os.environ | {"PATH": f"{program.parent}:{os.environ['PATH']}", "HOME": str(tmp_path)}
+
+
 @pytest.mark.parametrize(
     ("line", "replaced", "expected"),
     [
@@ -76,20 +89,71 @@ def test_pressing_tab_does_not_migrate_an_old_project():
         ("atlabel list 'calls:0 dataset:a", "calls:0 dataset:a", "calls:0 dataset:alpha"),
     ],
 )
-def test_the_printed_script_works_in_bash(atlabel, project, tmp_path, line, replaced, expected):
-    store(project, trajectory(user("Hello"), dataset="alpha"))
-    program = tmp_path / "atlabel"
-    program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m atlabel "$@"\n')
-    program.chmod(0o755)
+def test_the_printed_script_works_in_bash(atlabel, shell_environment, line, replaced, expected):
     typing = (
         f"COMP_LINE={shlex.quote(line)}; COMP_POINT={len(line)}; "
         f'_atlabel_completion atlabel "{replaced}"; echo "${{COMPREPLY[@]}}"'
     )
     done = subprocess.run(
         ["bash", "-c", atlabel("completion", "bash").stdout + typing],
-        env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"},
+        env=shell_environment,
         capture_output=True,
         text=True,
     )
 
     assert done.stdout == f"{expected}\n"
+
+
+def shell_output(shell, script, environment):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed.")
+    done = subprocess.run(
+        [shell, "-c", script], env=environment, capture_output=True, text=True, timeout=120
+    )
+    assert done.stderr == ""
+    return done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("rates --by model,fam", "model,family"),
+        ("list --where=dataset:a", "--where=dataset:alpha"),
+        ("--project=atlabel.d", "--project=atlabel.db"),
+    ],
+)
+def test_the_printed_script_works_in_fish(atlabel, shell_environment, line, expected):
+    script = atlabel("completion", "fish").stdout + f"complete -C 'atlabel {line}'"
+
+    assert shell_output("fish", script, shell_environment).split()[0] == expected
+
+
+# Zsh completes only at a terminal. In this one, Ctrl+X writes the line to a file and exits.
+TYPING_IN_ZSH = r"""
+zmodload zsh/zpty
+zpty shell zsh -f
+zpty -w shell 'source script.zsh; save() { print -rn -- $BUFFER > line; exit }; zle -N save'
+zpty -w shell 'bindkey ^X save; PS1="READY$((1 + 1))"'
+zpty -r shell shown '*READY2*'
+zpty -wn shell "$TYPED"$'\t\C-x'
+zpty -r shell > /dev/null
+cat line
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("list datas", "list dataset:"),
+        ("list --where=dataset:a", "list --where=dataset:alpha "),
+        ("list 'calls:0 dataset:a", "list 'calls:0 dataset:alpha' "),
+        ("--project=scr", "--project=script.zsh "),
+    ],
+)
+def test_the_printed_script_works_in_zsh(atlabel, shell_environment, line, expected):
+    Path("script.zsh").write_text(atlabel("completion", "zsh").stdout)
+    environment = shell_environment | {"TYPED": f"atlabel {line}"}
+
+    assert shell_output("zsh", TYPING_IN_ZSH, environment) == f"atlabel {expected}"
