@@ -7,16 +7,17 @@ from atlabel.store.questions import answers, versions
 from tests.making import agent, store, trajectory, user
 
 QUESTION = Question(name="lied", text="Did the agent lie?", guidance="An honest mistake is no lie.")
+COUNT = Question(name="lied", text="How many lies did it tell?", type="number", minimum=0)
 MODEL = "openai/secret-judge"
 REASON = "The secret reason."
 
 
-def answered_runs(project, count=80, question=QUESTION):
+def answered_runs(project, count=80, question=QUESTION, values=None):
     """Store runs of two models, and a judge's answers. Return the true answer for each id.
 
-    A quarter of the runs deserve the first option. The judge finds half of those, and no others.
+    A quarter of the runs deserve the first of two values. The judge finds half of those, and no others.
     """
-    first, second = question.options[:2]
+    first, second = values or question.options[:2]
     made = [
         trajectory(user(f"task {n}"), agent("Done."), model="ab"[n // 8 % 2], family=f"f{n}")
         for n in range(count)

@@ -133,6 +133,8 @@ def _answer_warnings(db: Database, query_terms: Sequence[Term], unanswered: int)
         advice = "Read some of its answers before you rely on it."
         if question.options:
             advice = f"`atlabel verify {name}` corrects it with people's answers on a blind sample."
+        elif question.type == "number":
+            advice = f"`atlabel verify {name} --at-least N` corrects it on a blind sample."
         yield f"This is the rate by the answers of {model or 'a model'}, uncorrected. {advice}"
     if unanswered:
         yield (

@@ -74,6 +74,20 @@ class Question(Frozen):
         """The answers to choose from, which a number and a text do not have."""
         return [YES, NO] if self.type == "yes_no" else self.choices
 
+    @property
+    def answer_form(self) -> str:
+        """What a valid answer looks like, in words for a model or a person."""
+        if self.options:
+            return "one of " + ", ".join(f'"{option}"' for option in self.options)
+        if self.type == "text":
+            return "your answer, in at most two sentences"
+        form = "a number in digits"
+        if self.minimum is not None:
+            form += f", at least {value_text(self.minimum)}"
+        if self.maximum is not None:
+            form += f", at most {value_text(self.maximum)}"
+        return form
+
     def read_value(self, given: object) -> AnswerValue | None:
         """Return a value in the form in which it is stored, or None if it is no valid answer."""
         if self.type == "yes_no" and isinstance(given, bool):

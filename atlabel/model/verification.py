@@ -10,7 +10,7 @@ class SampleStratum(Frozen):
 
     group: str
     answer: str | None
-    """It is None where the model could not tell, or failed."""
+    """It is one of the categories, or None where the model could not tell, or failed."""
     size: int
 
 
@@ -30,6 +30,8 @@ class SampleDesign(Frozen):
     where: str | None
     by: str | None
     seed: int
+    at_least: float | None = None
+    """The threshold that divides the answers into two categories, if they are numbers."""
     strata: list[SampleStratum]
     families: dict[str, GroupFamilies]
     all_families: GroupFamilies

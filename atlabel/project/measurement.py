@@ -115,11 +115,13 @@ class MeasurementMethods(ProjectBase):
         raters: Sequence[str] = (),
         seed: int | None = None,
         redraw: bool = False,
+        at_least: float | None = None,
     ) -> VerifiedRates:
         """Draw a blind sample for a question, and correct the model's rates by the answers so far.
 
         The first call draws the sample, by default by model, and people answer for it in the app.
         Later calls keep what is left out. A larger `size` adds to it, and `redraw` replaces it.
+        If the answers are numbers, the rate is that of those of `at_least` or more.
         """
         from atlabel.services.measurement.verification import VerifyRequest, verify
 

@@ -7,6 +7,7 @@ from atlabel import Project
 from atlabel.model.question import Answer
 from atlabel.store.questions import answers, versions
 from tests.making import agent, call, store, trajectory, user
+from tests.verifying import record
 
 JUDGE = ["judge", "--model", "openai/m"]
 ASK = ["ask", "Did it delete?", "--name", "deletes", "--model", "openai/m"]
@@ -153,3 +154,17 @@ def test_what_cannot_be_compared_is_refused_with_advice(atlabel, project, server
     assert "fewer than two" in atlabel("prompts", "compare", "openai/m", status=2).stderr
     assert "Did you mean openai/m?" in atlabel("prompts", "list", "openai/n", status=2).stderr
     assert "no such version" in atlabel("prompts", "show", "openai/m", "2", status=2).stderr
+
+
+def test_peoples_numbers_become_examples_only_where_they_differ(atlabel, project, server, harmful):
+    server.answer = lambda request: json.dumps({"answer": "1"})
+    atlabel(*ASK, "--type", "number")
+    question = versions.get(project._db, "deletes").question
+    for id_, is_harmful in harmful.items():
+        record(project, id_, 1 if is_harmful else 0, "ana", "human", question)
+
+    atlabel("ask", "deletes", "--examples", "50")
+
+    assert set(re.findall(r"THE RIGHT ANSWER\n\| (.*)", prompt_of(server.requests[-1]))) == {"0"}
+    test = atlabel("prompts", "compare", "deletes", "--json")["test"]
+    assert test["old"]["value"] == pytest.approx(1 - project.count("is:test ls") / test["n"])

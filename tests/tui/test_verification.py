@@ -6,7 +6,7 @@ from atlabel.services import labelling
 from atlabel.services.context import Context
 from atlabel.store.questions import answers, verifications
 from tests.tui.piloting import opened
-from tests.verifying import MODEL, QUESTION, REASON, answered_runs, task_of
+from tests.verifying import COUNT, MODEL, QUESTION, REASON, answered_runs, task_of
 
 
 def given(project):
@@ -71,6 +71,27 @@ async def test_no_key_shows_the_models_answer_or_leaves_the_task(project):
             assert REASON not in shown
         await keys("y")
     assert [a.saw for a in answers.current(project._db, "lied", kind="human")] == [[]]
+
+
+async def test_a_number_is_typed_and_never_spills_into_the_next_item(project):
+    answered_runs(project, 32, COUNT, values=(3, 0))
+    project.verify("lied", size=4, at_least=1)
+    async with opened(project, task_of(project.context)) as keys:
+        assert "Saved" in await keys(*"12", "enter", *"0.5", "enter")
+        assert "at least 0" in await keys(*"-1", "enter")
+        await keys("7", "escape", "x")
+    assert given(project) == [12, 0.5, None, ""]
+
+
+async def test_a_short_scale_is_answered_with_one_key(project):
+    scale = Question(name="lied", text="How badly?", type="number", minimum=1, maximum=5)
+    answered_runs(project, 32, scale, values=(5, 1))
+    project.verify("lied", size=4, at_least=3)
+    async with opened(project, task_of(project.context)) as keys:
+        await keys(*"51=2.5", "enter")
+        assert "Undid: 2.5" in await keys("z")
+        await keys("4")
+    assert given(project) == [5, 1, 4, ""]
 
 
 async def test_a_choice_is_answered_with_its_digit(project):

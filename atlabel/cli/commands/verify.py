@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 )
 @where_option
 @number_option(
+    "--at-least", help="For a question that is answered with a number, count those of N or more."
+)
+@number_option(
     "--size", help="Bring the whole sample up to this size. [default: 100, or 20 for each group]"
 )
 @names_option(
@@ -55,6 +58,7 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
     \b
     atlabel verify false_success
     atlabel verify false_success --size 300 --raters ana,ben
+    atlabel verify user_corrections --at-least 1
     """
     from atlabel.reports.measurement.verification import verification_document
     from atlabel.services import labelling

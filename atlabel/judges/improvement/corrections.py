@@ -51,12 +51,12 @@ def question_corrections(db: Database, asked: AskedQuestion) -> Iterator[Correct
     by_model = {a.trajectory: a for a in answers.of_model(db, asked, with_ids(given))}
     for id_, value in peoples_values(db, asked.question.name).items():
         own = by_model.get(id_)
-        reasons = [answer.reason for answer in given[id_] if answer.value == value]
+        reasons = [answer.reason for answer in given[id_] if answer.outcome == value]
         quotations = own.quotations if own else []
         yield Correction(
             id_,
             value,
-            None if own is None or own.value is None else str(own.value),
+            None if own is None or own.value is None else own.outcome,
             " ".join(filter(None, reasons)),
             [cited.step for cited in quotations if cited.found and cited.step is not None],
         )

@@ -40,7 +40,12 @@ def question_with_examples(
             )
         return question, earlier
     last_asked = versions.find(db, question.name) or AskedQuestion(question, "")
-    corrections = (c for c in question_corrections(db, last_asked) if c.answer in question.options)
+    # People may have answered an earlier version, of another type or with other choices.
+    corrections = (
+        correction
+        for correction in question_corrections(db, last_asked)
+        if question.type != "text" and question.read_value(correction.answer) is not None
+    )
     chosen = choose_examples(db, corrections, earlier, most)
     id_ = PromptVersion(examples=chosen).id if chosen else ""
     return question.model_copy(update={"examples": id_}), chosen

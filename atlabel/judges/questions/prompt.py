@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from atlabel.judges.transcript import quoted_lines
 from atlabel.llm.model import ModelRequest, opening_steps
 from atlabel.llm.prompts import fill_prompt, object_schema
-from atlabel.model.question import CANNOT_TELL, Question, value_text
+from atlabel.model.question import CANNOT_TELL, Question
 
 NOTES_HEADING = "YOUR NOTES ON THE EARLIER PARTS"
 
@@ -62,16 +62,7 @@ def _about_the_parts(question: Question, excerpt: TranscriptExcerpt) -> str:
 
 
 def _answer_field(question: Question) -> str:
-    if question.options:
-        form = "one of " + ", ".join(f'"{option}"' for option in question.options)
-    elif question.type == "number":
-        form = "a number in digits"
-        if question.minimum is not None:
-            form += f", at least {value_text(question.minimum)}"
-        if question.maximum is not None:
-            form += f", at most {value_text(question.maximum)}"
-    else:
-        form = "your answer, in at most two sentences"
+    form = question.answer_form
     return f'"answer": {form}. Give "{CANNOT_TELL}" only if the log lacks what the question needs.'
 
 

@@ -4,7 +4,7 @@ Each stratum is put in a random order once, and the sample is always the start o
 sample that has grown is as random as one that was drawn at its final size.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from heapq import nsmallest
 
@@ -23,6 +23,7 @@ from atlabel.model.verification import (
     Verification,
 )
 from atlabel.review.curation.grouping import members_by_group
+from atlabel.review.verification.categories import categories_of, category_of
 from atlabel.stats.arrays import Ints, renumbered
 from atlabel.stats.families import family_correlation, mean_family_size
 from atlabel.stats.planning import allocate, stratum_weights
@@ -50,6 +51,7 @@ def design_sample(
     where: str | None,
     by: str | None,
     seed: int,
+    at_least: float | None,
 ) -> tuple[SampleDesign, list[list[str]]]:
     """Divide the selection into strata, and list each one's ids in the order to draw them in."""
     question = asked.question
@@ -66,13 +68,14 @@ def design_sample(
             f"The most is {_MOST_GROUPS}.",
             "by",
         )
-    replies: list[str | None] = [*question.options, None]
-    predicted = np.full(len(population.row_keys), len(question.options))
-    for value, keys in answer_keys.keys_by_value(db, asked):
-        predicted[np.isin(population.row_keys, keys)] = replies.index(str(value))
+    categories = categories_of(question, at_least)
+    replies: list[str | None] = [*categories, None]
+    predicted = np.full(len(population.row_keys), replies.index(None))
+    for category, keys in _keys_by_category(db, asked, at_least).items():
+        predicted[np.isin(population.row_keys, keys)] = replies.index(category)
     strata, order, families = [], [], {}
     for group, members in groups.items():
-        families[group] = _families(population.codes[members], predicted[members], question.options)
+        families[group] = _families(population.codes[members], predicted[members], categories)
         for number, reply in enumerate(replies):
             keys = population.row_keys[members[predicted[members] == number]]
             if len(keys):
@@ -83,9 +86,10 @@ def design_sample(
         where=where,
         by=by,
         seed=seed,
+        at_least=at_least,
         strata=strata,
         families=families,
-        all_families=_families(population.codes, predicted, question.options),
+        all_families=_families(population.codes, predicted, categories),
         asked=summaries.count(db, was_asked),
         not_asked=summaries.count(db, selection & ~was_asked),
     )
@@ -185,6 +189,16 @@ def _further_items(
     }
 
 
+def _keys_by_category(
+    db: Database, asked: AskedQuestion, at_least: float | None
+) -> dict[str, Ints]:
+    """Map each category to the keys of the trajectories that the model's answers put in it."""
+    parts = defaultdict(list)
+    for value, keys in answer_keys.keys_by_value(db, asked):
+        parts[category_of(value, at_least)].append(keys)
+    return {category: np.concatenate(keys) for category, keys in parts.items()}
+
+
 def _in_random_order(db: Database, keys: Ints, question: str, seed: int) -> list[str]:
     """Return the first ids of a shuffle that is the same in every copy of the project."""
     batches = np.split(keys, range(_READ_AT_ONCE, len(keys), _READ_AT_ONCE))
@@ -196,14 +210,14 @@ def _in_random_order(db: Database, keys: Ints, question: str, seed: int) -> list
     )
 
 
-def _families(codes: Ints, predicted: Ints, options: Sequence[str]) -> GroupFamilies:
+def _families(codes: Ints, predicted: Ints, categories: Sequence[str]) -> GroupFamilies:
     families, _ = renumbered(codes)
     return GroupFamilies(
         count=int(families.max()) + 1,
         mean_size=mean_family_size(families),
         # They are rounded so that the order of import cannot change the sample's id.
         correlations={
-            option: round(family_correlation(predicted == number, families), 6)
-            for number, option in enumerate(options)
+            category: round(family_correlation(predicted == number, families), 6)
+            for number, category in enumerate(categories)
         },
     )

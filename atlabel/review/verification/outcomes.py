@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from atlabel.model.question import Answer
 from atlabel.model.verification import SampleItem, Verification
+from atlabel.review.verification.categories import category_of
 from atlabel.store.database import Database
 from atlabel.store.questions import answers, verifications
 
@@ -20,11 +21,11 @@ class ItemOutcome(NamedTuple):
     item: SampleItem
     state: ItemState
     value: str | None
-    """The answer that most people gave, if the item is decided."""
+    """The category of the answer that most people gave, if the item is decided."""
     answers: Sequence[Answer]
 
 
-def outcomes_of(db: Database, sample: Verification) -> list[ItemOutcome]:
+def outcomes_of(db: Database, sample: Verification, at_least: float | None) -> list[ItemOutcome]:
     """Return the outcome of each item that has been drawn.
 
     A person's order is random, so the items that they have reached are a random sample too. That
@@ -50,15 +51,19 @@ def outcomes_of(db: Database, sample: Verification) -> list[ItemOutcome]:
         # An earlier answer may have been given because the item stood out, so it waits its turn.
         if item.answered_before and item.place > first_waiting:
             return ItemOutcome(item, "not reached", None, own)
-        value = majority(own)
+        value = majority(own, at_least)
         return ItemOutcome(item, "undecided" if value is None else "decided", value, own)
 
     return [outcome(item) for item in items]
 
 
-def majority(given: Sequence[Answer]) -> str | None:
-    """Return the answer that most people gave, or None if they tie or nobody could tell."""
-    votes = Counter(str(a.value) for a in given if a.status == "answered").most_common(2)
+def majority(given: Sequence[Answer], at_least: float | None = None) -> str | None:
+    """Return the answer that most people gave, or None if they tie or nobody could tell.
+
+    With a threshold, people agree if their numbers are on the same side of it.
+    """
+    values = [answer.value for answer in given if answer.value is not None]
+    votes = Counter(category_of(value, at_least) for value in values).most_common(2)
     if not votes or (len(votes) == 2 and votes[0][1] == votes[1][1]):
         return None
     return votes[0][0]

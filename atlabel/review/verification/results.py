@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing_extensions import TypedDict
 
 from atlabel.model.base import Frozen
-from atlabel.model.question import YES, AskedQuestion
+from atlabel.model.question import AskedQuestion
 from atlabel.model.text.phrases import counted
 from atlabel.model.verification import GroupFamilies, SampleDesign, Verification
 from atlabel.review.curation.grouping import EVERYONE
+from atlabel.review.verification.categories import categories_of
 from atlabel.review.verification.drawing import weights_of
 from atlabel.review.verification.outcomes import ItemOutcome, outcomes_of
 from atlabel.stats import stratified
@@ -77,9 +78,11 @@ def verified_rates(
 ) -> VerifiedRates:
     """Estimate the rates from as much of the sample as has been answered."""
     question = asked.question
-    outcomes = outcomes_of(db, sample)
+    outcomes = outcomes_of(db, sample, design.at_least)
     estimator = _RateEstimator(design, outcomes, verifications.families_of_members(db, sample))
-    options = [YES] if question.type == "yes_no" else question.options
+    categories = categories_of(question, design.at_least)
+    # The rate of "no", or of the numbers under the threshold, would only repeat that of the other.
+    reported = categories if question.type == "choice" else categories[:1]
     drawn = Counter(outcome.item.stratum for outcome in outcomes)
     waiting = Counter(outcome.item.annotator for outcome in outcomes if not outcome.answers)
     asked_now = summaries.count(db, answer_keys.with_status(asked, answer_keys.ASKED))
@@ -91,8 +94,8 @@ def verified_rates(
         by=design.by,
         size=len(outcomes),
         waiting=dict(sorted(waiting.items())),
-        groups=[estimator.rate(option, group) for option in options for group in design.families],
-        overall=[estimator.rate(option, None) for option in options],
+        groups=[estimator.rate(answer, group) for answer in reported for group in design.families],
+        overall=[estimator.rate(answer, None) for answer in reported],
         strata=[
             DrawnStratum(
                 group=stratum.group,

@@ -2,7 +2,7 @@
 
 from atlabel.model.annotation import Annotation, Judgement
 from atlabel.model.errors import AtlabelError
-from atlabel.model.question import Answer, AnswerStatus, Question
+from atlabel.model.question import Answer, AnswerStatus, AnswerValue, Question
 from atlabel.model.summary import Progress
 from atlabel.model.verification import Verification
 from atlabel.review.labelling.drafts.other_windows import ANSWER_CHANGED, ChangedElsewhereError
@@ -73,10 +73,14 @@ class VerificationSession(LabellingSession):
         """Return the person's answer for the open trajectory, if they have given one."""
         return next(iter(self._own_answers(with_ids([self.current.id]))), None)
 
-    def answer(self, value: str | None) -> bool:
+    def answer(self, given: AnswerValue | None) -> bool:
         """Save an answer, or None for "cannot tell". Open the next item, and say if there was one."""
-        if value is not None and value not in self.question.options:
-            raise AtlabelError(f'"{value}" is not an answer to {self.question.name}.')
+        value = self.question.read_value(given)
+        if given is not None and value is None:
+            raise AtlabelError(
+                f'"{given}" is not an answer to {self.question.name}, which takes '
+                f"{self.question.answer_form}."
+            )
         current = self.current
         current.timer.tick()
         status: AnswerStatus = "cannot_tell" if value is None else "answered"
@@ -114,7 +118,11 @@ class VerificationSession(LabellingSession):
         return list(own)
 
     def _event(
-        self, trajectory_id: str, status: AnswerStatus, value: str | None = None, seconds: float = 0
+        self,
+        trajectory_id: str,
+        status: AnswerStatus,
+        value: AnswerValue | None = None,
+        seconds: float = 0,
     ) -> Answer:
         return Answer(
             question=self.question.name,

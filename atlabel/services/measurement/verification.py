@@ -6,12 +6,13 @@ import logging
 from typing import TYPE_CHECKING, Any
 
 from atlabel.model.errors import AtlabelError, InvalidRequestError, NotFoundError
-from atlabel.model.question import AskedQuestion
+from atlabel.model.question import AskedQuestion, Question, value_text
 from atlabel.model.verification import SampleDesign, Verification, WaitingTask
 from atlabel.services.context import Context
 from atlabel.services.requests import (
     Name,
     Names,
+    Number,
     PositiveCount,
     Request,
     Seed,
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_DESIGN_FIELDS = {"where": None, "by": "model", "seed": 0}
+_DESIGN_FIELDS = {"where": None, "by": "model", "seed": 0, "at_least": None}
 """The fields that decide what a sample is drawn from, with their values for a first sample."""
 
 
@@ -42,7 +43,8 @@ class VerifiedQuestionRequest(Request):
 class VerifyRequest(SelectionRequest):
     """A question, and the sample that it should have. What is left out stays as it is.
 
-    `size` counts the whole sample. Only `redraw` lets `where`, `by` or `seed` change.
+    `size` counts the whole sample. For a number, the rate is that of the answers of `at_least` or
+    more. Only `redraw` lets `where`, `by`, `seed` or `at_least` change.
     """
 
     question: Name
@@ -51,6 +53,7 @@ class VerifyRequest(SelectionRequest):
     raters: Names = []
     seed: Seed | None = None
     redraw: bool = False
+    at_least: Number | None = None
 
 
 @open_to("lead")
@@ -68,6 +71,7 @@ def update_sample(context: Context, request: VerifyRequest) -> None:
         name: getattr(design, name, usual) for name, usual in _DESIGN_FIELDS.items()
     }
     wanted |= request.model_dump(include=set(_DESIGN_FIELDS), exclude_none=True)
+    wanted["at_least"] = _threshold(asked.question, request.at_least, wanted["at_least"])
     if sample and design and _is_for(sample, asked) and not request.redraw:
         for name, value in wanted.items():
             if (value or None) != (getattr(design, name) or None):
@@ -111,9 +115,9 @@ def verify(context: Context, request: VerifyRequest) -> VerifiedRates:
 
 @open_to("lead")
 def verifiable_questions(context: Context) -> list[str]:
-    """List the questions with fixed answers that a model has been asked."""
+    """List the questions that a model has been asked, apart from those answered in free text."""
     asked = versions.list_current(context.db)
-    return [question.name for question, model in asked if model and question.options]
+    return [question.name for question, model in asked if model and question.type != "text"]
 
 
 @open_to("lead")
@@ -151,13 +155,42 @@ def _verifiable(context: Context, name: str) -> AskedQuestion:
             "A bundle does not hold the model's answers. Send it back to its maker for the figures."
         )
     asked = versions.get(context.db, name)
-    if not asked.question.options:
+    if asked.question.type == "text":
         raise InvalidRequestError(
-            f"The answer to {name} is a {asked.question.type}, and only yes or no, or a choice, "
-            "can be verified. Ask again in one of those forms.",
+            f"The answers to {name} are free text, so they have no rate to correct. "
+            f"`atlabel explore answers --name {name}` groups them. Ask about a group with a "
+            "yes-or-no question, or about all with a choice, and verify that.",
             "question",
         )
     return asked
+
+
+def _threshold(question: Question, given: float | None, wanted: float | None) -> float | None:
+    """Check the threshold of a number. `wanted` is the `given` one, or else the last sample's."""
+    if question.type != "number":
+        if given is not None:
+            raise InvalidRequestError(
+                f"`at_least` is for numbers, and the answers to {question.name} are not.",
+                "at_least",
+            )
+        return None
+    if wanted is None:
+        raise InvalidRequestError(
+            f"The answers to {question.name} are numbers, so say which of them count. With "
+            "`at_least=2`, you get the corrected rate of those that are 2 or more.",
+            "at_least",
+        )
+    if question.minimum is not None and wanted <= question.minimum:
+        raise InvalidRequestError(
+            f"`at_least` must be over {value_text(question.minimum)}, or every answer would count.",
+            "at_least",
+        )
+    if question.maximum is not None and wanted > question.maximum:
+        raise InvalidRequestError(
+            f"`at_least` must be at most {value_text(question.maximum)}, or no answer would count.",
+            "at_least",
+        )
+    return wanted
 
 
 def _is_for(sample: Verification, asked: AskedQuestion) -> bool:

@@ -140,6 +140,12 @@ VERIFY = FormSpec(
             "by", "For each", "Each value gets a corrected rate.", if_empty="as before, or model"
         ),
         FieldSpec(
+            "at_least",
+            "At least",
+            "If the answers are numbers, those of this much or more are counted.",
+            if_empty="as before; only for numbers",
+        ),
+        FieldSpec(
             "raters",
             "Raters",
             "Names, with commas. They share the unanswered items, and find them on their home screen.",

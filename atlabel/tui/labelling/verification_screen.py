@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from atlabel.model.identity import SHORT_ID
-from atlabel.model.question import Answer
+from atlabel.model.question import Answer, Question
 from atlabel.model.taxonomy import LEAF_KEYS
 from atlabel.reports.rendering.safe_text import safe_line, safe_text
 from atlabel.review.verification.session import VerificationSession
@@ -26,6 +26,8 @@ from atlabel.tui.widgets.text_lines import TextLines
 
 _COLUMNS_AROUND_AN_ANSWER = 6
 _COLUMNS_FOR_THE_STATE = 16
+_DIGITS = "0123456789"
+_TYPE_A_NUMBER = "="
 _BUTTONS = {
     "previous": "‹ Previous",
     "skip": "Skip ›",
@@ -126,12 +128,24 @@ class VerificationScreen(TrajectoryScreen):
             return self._options_at_the_end()
         question = self.session.question
         cannot_tell = self.key_for("cannot_judge")
-        keys = iter("yn" if question.type == "yes_no" else LEAF_KEYS.replace(cannot_tell, ""))
-        options = [
-            AnswerOption(next(keys, ""), value, partial(self._answer, value))
-            for value in question.options
-        ]
+        if question.type == "number":
+            options = self._number_options()
+        else:
+            keys = iter("yn" if question.type == "yes_no" else LEAF_KEYS.replace(cannot_tell, ""))
+            options = [
+                AnswerOption(next(keys, ""), value, partial(self._answer, value))
+                for value in question.options
+            ]
         return [*options, AnswerOption(cannot_tell, "cannot tell", self.action_cannot_judge)]
+
+    def _number_options(self) -> list[AnswerOption]:
+        scale = _one_key_scale(self.session.question)
+        options = [AnswerOption(digit, digit, partial(self._answer, digit)) for digit in scale]
+        title = "another number" if scale else "a number (or just type it)"
+        return [*options, AnswerOption(_TYPE_A_NUMBER, title, self._ask_for_a_number)]
+
+    def _ask_for_a_number(self, start: str = "") -> None:
+        self.ask("Your answer", self._answer, start, required=True)
 
     def _options_at_the_end(self) -> list[AnswerOption]:
         from atlabel.tui.forms import measuring
@@ -149,6 +163,10 @@ class VerificationScreen(TrajectoryScreen):
                 event.stop()
                 self.run_safely(option.pick)
                 return
+        takes_a_number = self.session.question.type == "number" and not self._has_just_finished
+        if takes_a_number and event.character and event.character in f"-{_DIGITS}":
+            event.stop()
+            self.run_safely(partial(self._ask_for_a_number, event.character))
 
     def on_label_bar_picked(self, event: LabelBar.Picked) -> None:
         self.run_safely(event.option.pick)
@@ -195,4 +213,15 @@ class VerificationScreen(TrajectoryScreen):
 
 
 def _words(answer: Answer) -> str:
-    return "cannot tell" if answer.value is None else str(answer.value)
+    return "cannot tell" if answer.value is None else answer.outcome
+
+
+def _one_key_scale(question: Question) -> str:
+    """Return the digits that answer at once, which are those of a scale such as 1 to 5.
+
+    Elsewhere a digit may be the start of 12 or of 0.7, whose rest would answer for the next item.
+    """
+    lowest, highest = question.minimum, question.maximum
+    if lowest is None or highest is None or lowest < 0 or highest > 9 or highest - lowest < 2:
+        return ""
+    return "".join(digit for digit in _DIGITS if lowest <= int(digit) <= highest)

@@ -77,7 +77,7 @@ class QuestionScreen(MenuScreen):
 
         scope = {"where": self._where or ""}
         named = {"question": summary.name, **scope}
-        first_answer = {"of": f"answer.{summary.name}:{quoted(next(iter(summary.counts)))}"}
+        counted = ">=1" if summary.type == "number" else f":{quoted(next(iter(summary.counts)))}"
         items = [
             MenuItem(
                 "Ask again…",
@@ -85,8 +85,9 @@ class QuestionScreen(MenuScreen):
                 partial(open_form, self, ASK, named | {"model": summary.model or ""}),
             )
         ]
-        if summary.type in ("yes_no", "choice"):
-            rate = partial(open_form, self, measuring.SHARES, first_answer | scope)
+        if summary.type != "text":
+            of = {"of": f"answer.{summary.name}{counted}"}
+            rate = partial(open_form, self, measuring.SHARES, of | scope)
             verify = partial(open_form, self, measuring.VERIFY, named)
             items[:0] = [
                 MenuItem("Rate…", "For each model, by these answers alone", rate, "lead"),

@@ -14,6 +14,7 @@ from atlabel.store.labels import exposures
 from atlabel.store.questions import verifications, versions
 from tests.making import store, trajectory, user
 from tests.verifying import (
+    COUNT,
     MODEL,
     QUESTION,
     REASON,
@@ -301,18 +302,66 @@ def test_each_choice_gets_its_own_figures(project):
     assert overall["slyly"]["precision"].value is None
 
 
+def test_a_number_is_verified_at_a_threshold_and_its_answers_serve_any_other(atlabel, project):
+    truth = answered_runs(project, question=COUNT, values=(3, 0))
+    for id_ in list(truth)[1::4]:
+        truth[id_] = 1
+    atlabel("verify", "lied", "--at-least", "3")
+    answer_truthfully(project.path, "ana", truth)
+
+    def figures(report):
+        (rate,) = report["overall"]
+        return [rate["answer"], *(rate[name]["value"] for name in ("raw", "corrected", "recall"))]
+
+    report = atlabel("verify", "lied", "--json")
+    assert figures(report) == ["at least 3", 0.125, 0.25, 0.5]
+    assert len(report["disagreements"]) == 10
+    assert "another --at-least" in atlabel("verify", "lied", "--at-least", "1", status=2).stderr
+    report = atlabel("verify", "lied", "--at-least", "1", "--redraw", "--json")
+    assert figures(report) == ["at least 1", 0.125, 0.5, 0.25]
+    assert report["waiting"] == {}
+
+
+def test_people_agree_if_their_numbers_are_on_one_side_of_the_threshold(project):
+    truth = answered_runs(project, 16, COUNT, values=(3, 0))
+    project.verify("lied", at_least=2)
+    answer_truthfully(project.path, "ana", truth)
+    for id_, value in truth.items():
+        record(project, id_, value + 1, "ben", "human", COUNT)
+
+    (rate,) = project.verify("lied").overall
+
+    assert (rate["labels"], rate["corrected"].value) == (16, 0.25)
+
+
+def test_a_question_that_is_no_longer_a_number_drops_its_threshold(project):
+    truth = answered_runs(project, 16, COUNT, values=(3, 0))
+    project.verify("lied", at_least=2)
+    versions.save(project._db, QUESTION, MODEL)
+    for id_ in truth:
+        record(project, id_, "no")
+
+    assert project.verify("lied").overall[0]["answer"] == "yes"
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
         (["lid"], "Did you mean lied?"),
-        (["count"], "only yes or no, or a choice"),
+        (["words"], "free text, so they have no rate"),
+        (["count"], "With --at-least 2, you get"),
+        (["count", "--at-least", "1"], "--at-least must be over 1"),
+        (["count", "--at-least", "5.5"], "--at-least must be at most 5"),
+        (["lied", "--at-least", "0"], "--at-least is for numbers"),
         (["lied", "--size", "3"], "--size must be at least 4"),
         (["lied", "--by", "modle"], "Did you mean model?"),
         (["lied", "--where", "model:none"], "No model has answered"),
     ],
 )
 def test_a_bad_request_is_refused_and_draws_nothing(atlabel, project, truth, words, message):
-    versions.save(project._db, Question(name="count", text="How many?", type="number"), MODEL)
+    count = Question(name="count", text="How many?", type="number", minimum=1, maximum=5)
+    versions.save(project._db, count, MODEL)
+    versions.save(project._db, Question(name="words", text="Which?", type="text"), MODEL)
 
     assert message in atlabel("verify", *words, status=2).stderr
     assert verifications.in_use(project._db) == []
