@@ -150,16 +150,17 @@ class Context:
         logger.debug("Compiling the query %r.", where)
         return compiler.select(self.db, where, self.annotator)
 
-    def select_for_rates(self, where: str | None) -> Selection:
-        """Compile a query, leaving out the branches of reruns unless it matches nothing else.
+    def select_without_branches(self, where: str | None) -> Selection:
+        """Compile a query, and leave out the branches that `rerun` has made.
 
-        Branches start from a chosen step of a chosen run, so they would bias a benchmark's rates.
+        Branches start from a chosen step of a chosen run, so they would bias a rate, a score or a
+        release. A query that matches only branches is taken to ask for them, and keeps them.
         """
         selection = self.select(where)
         if BRANCH_DATASET not in running_counts.dataset_sizes(self.db):
             return selection
-        others = selection & ~in_datasets([BRANCH_DATASET])
-        return others if summaries.count(self.db, others) else selection
+        without_branches = selection & ~in_datasets([BRANCH_DATASET])
+        return without_branches if summaries.count(self.db, without_branches) else selection
 
     def select_dataset(self, name: str) -> Selection:
         """Select the trajectories of one dataset, which must exist."""

@@ -1,6 +1,8 @@
 """The `atlabel judge` command."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,6 +18,9 @@ from atlabel.cli.options import (
 from atlabel.cli.output import warn
 from atlabel.cli.reporting import present
 from atlabel.services.choices import AnswerForm
+
+if TYPE_CHECKING:
+    from atlabel.services.measurement.monitoring import MonitorReport
 
 
 @click.command("judge")
@@ -74,26 +79,27 @@ def command(prefixes: bool, as_json: bool, **options: Any) -> None:
     OPENAI_BASE_URL=http://localhost:8000/v1 atlabel judge --model openai/guard --form agentdog
     """
     from atlabel.services.measurement.judging import JudgeRequest, judge_trajectories
+    from atlabel.services.measurement.monitoring import MonitorRequest, score_monitors
 
-    if prefixes or options["kind"] is not None or options["false_alarm_rate"] is not None:
-        _score_as_monitors(options, prefixes=prefixes, as_json=as_json)
+    # A monitor's request has the fields of every option, so a bad value is refused first.
+    monitoring = build_request(MonitorRequest, **options)
+    if prefixes:
+        _print_monitor_scores(score_monitors(service_context(), monitoring), as_json=as_json)
         return
+    if options["kind"] is not None or options["false_alarm_rate"] is not None:
+        raise click.UsageError("--kind and --false-alarm-rate go with --prefixes.")
     batch = judge_trajectories(service_context(), build_request(JudgeRequest, **options))
     advice = "`atlabel score`."
     print_batch(batch, noun="judgement", json_key="judged", advice=advice, as_json=as_json)
 
 
-def _score_as_monitors(options: dict[str, Any], *, prefixes: bool, as_json: bool) -> None:
+def _print_monitor_scores(report: MonitorReport, *, as_json: bool) -> None:
+    """Print how the jobs went, and the scores. There are none after a dry run or if all failed."""
     from atlabel.cli.spelling import with_flags
     from atlabel.reports.jobs import batch_summary
     from atlabel.reports.measurement.monitors import monitors_document
-    from atlabel.services.measurement.monitoring import MonitorRequest, score_monitors
 
-    request = build_request(MonitorRequest, **options)
-    if not prefixes:
-        raise click.UsageError("--kind and --false-alarm-rate go with --prefixes.")
-    report = score_monitors(service_context(), request)
-    if not (report.monitors or as_json):
+    if not report.monitors and not as_json:
         print_batch(report.batch, noun="run", json_key="judged", advice="", as_json=False)
         return
     warn(with_flags("\n".join(batch_summary(report.batch, "run"))))

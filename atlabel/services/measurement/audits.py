@@ -79,7 +79,7 @@ def audit_dataset(context: Context, request: DatasetAuditRequest) -> DatasetAudi
         logger.info("Auditing the release in %s.", request.release)
         return audit_release(Path(request.release).expanduser())
     db = context.db
-    selection = context.select_for_rates(request.where) & rounds.NOT_EXCLUDED
+    selection = context.select_without_branches(request.where) & rounds.NOT_EXCLUDED
     other = None
     if request.against is not None:
         other = context.select_dataset(request.against)
@@ -99,7 +99,7 @@ def audit_scores(context: Context, request: ScoresAuditRequest) -> ScoresAudit:
     from atlabel.formats.io.tables import column_called
 
     if request.file is None:
-        table = project_scores(context.db, context.select_for_rates(request.where))
+        table = project_scores(context.db, context.select_without_branches(request.where))
     else:
         table = read_scores(request.file, group=request.group, sheet=request.sheet)
     if request.declare:

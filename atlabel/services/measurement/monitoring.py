@@ -53,7 +53,7 @@ def score_monitors(context: Context, request: MonitorRequest) -> MonitorReport:
     from atlabel.store.teams import rounds
 
     db = context.db
-    selection = context.select_for_rates(request.where) & rounds.not_excluded(db)
+    selection = context.select_without_branches(request.where) & rounds.not_excluded(db)
     truth = truth_of(db, selection, request.kind)
     ids = sorted(truth.unsafe)[: request.limit]
     if not ids:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
-
-from pydantic import model_validator
+from typing import TYPE_CHECKING
 
 from atlabel.model.errors import AtlabelError, InvalidRequestError, NotFoundError, did_you_mean
 from atlabel.services.choices import TruthKind
@@ -47,12 +45,6 @@ class ComparePromptsRequest(Request):
     new: PositiveCount | None = None
     kind: TruthKind | None = None
 
-    @model_validator(mode="after")
-    def _names_two(self) -> Self:
-        if self.old is not None and self.old == self.new:
-            raise InvalidRequestError("`old` and `new` are the same version.", "new")
-        return self
-
 
 @open_to("lead")
 def list_prompts(context: Context, request: PromptListRequest) -> dict[str, list[UsedPrompt]]:
@@ -93,7 +85,9 @@ def compare_prompts(context: Context, request: ComparePromptsRequest) -> PromptC
     new = _numbered(history, request.new or len(history), name)
     old = _numbered(history, request.old or max(1, new.number - 1), name)
     if old is new:
-        raise InvalidRequestError("Name two different versions with `old` and `new`.", "old")
+        raise InvalidRequestError(
+            f"`old` and `new` are both version {new.number}. Name two different ones.", "old"
+        )
     shared = old.answers.keys() & new.answers.keys()
     if not shared:
         raise AtlabelError(f"Versions {old.number} and {new.number} have no trajectory in common.")

@@ -67,7 +67,7 @@ def estimate_shares(context: Context, request: SharesRequest) -> Shares:
     """Estimate the share that matches a query with its interval, overall or for each group."""
     from atlabel.judges.shares import shares
 
-    selection = context.select_for_rates(request.where)
+    selection = context.select_without_branches(request.where)
     matching = context.select(request.of)
     by = request.by or ("model" if request.compare else None)
     return shares(context.db, selection, request.of, matching, by, request.compare)
@@ -83,7 +83,7 @@ def estimate_rates(context: Context, request: RatesRequest) -> Rates:
     from atlabel.store.teams import rounds
 
     db = context.db
-    selection = context.select_for_rates(request.where)
+    selection = context.select_without_branches(request.where)
     if request.judge:
         logger.info("Correcting the verdicts of %s by people's labels.", request.judge)
         selection &= rounds.not_excluded(db)

@@ -33,7 +33,7 @@ def score_judges(context: Context, request: ScoreRequest) -> Scoreboard:
     from atlabel.judges.scoring import score
     from atlabel.review.labels.ground_truth import truth_of
 
-    selection = context.select_for_rates(request.where)
+    selection = context.select_without_branches(request.where)
     truth = truth_of(context.db, selection, request.kind)
     logger.info("Scoring against %s on %d trajectories.", truth.name, len(truth.unsafe))
     board = score(context.db, selection, truth, request.judges, request.base_rate)

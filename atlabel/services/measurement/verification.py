@@ -83,7 +83,7 @@ def update_sample(context: Context, request: VerifyRequest) -> None:
         with db.transaction():
             drawing.fill_and_assign(db, sample, design, size, raters, context.annotator)
         return
-    selection = context.select_for_rates(wanted["where"])
+    selection = context.select_without_branches(wanted["where"])
     design, order = drawing.design_sample(db, asked, selection, **wanted)
     drawn = drawing.name_sample(asked, context.annotator, design, order)
     with db.transaction():

@@ -98,7 +98,7 @@ def scan_release(context: Context, request: RecipeRequest) -> list[SecretFinding
 
     recipe = _recipe_of(request)
     logger.info("Scanning a release for secrets.")
-    return creation.scan_release(context.db, recipe, context.select_for_rates(recipe.where))
+    return creation.scan_release(context.db, recipe, context.select_without_branches(recipe.where))
 
 
 def _folder_of(request: ReleaseRequest) -> Path:
@@ -115,7 +115,7 @@ def preview_release(context: Context, request: ReleaseRequest) -> ReleasePreview
     from atlabel.release import creation
 
     recipe = _recipe_of(request)
-    selection = context.select_for_rates(recipe.where)
+    selection = context.select_without_branches(recipe.where)
     preview = creation.preview_release(context.db, _folder_of(request), recipe, selection)
     return preview._replace(warnings=preview.warnings + _branches_left_out(context, recipe))
 
@@ -126,7 +126,7 @@ def try_release_gates(context: Context, request: ReleaseRequest) -> list[str]:
 
     recipe = _recipe_of(request)
     return creation.try_gates(
-        context.db, request.name, recipe, context.select_for_rates(recipe.where)
+        context.db, request.name, recipe, context.select_without_branches(recipe.where)
     )
 
 
@@ -141,7 +141,7 @@ def create_release(context: Context, request: ReleaseRequest) -> dict[str, Any]:
     logger.debug(
         "Its recipe is %s.", recipe.model_dump(exclude_defaults=True, exclude={"canary", "secrets"})
     )
-    selection = context.select_for_rates(recipe.where)
+    selection = context.select_without_branches(recipe.where)
     workers = request.workers or usable_cores()
     manifest = write_release(context.db, request.name, folder, recipe, selection, workers)
     manifest["warnings"] += _branches_left_out(context, recipe)
@@ -151,7 +151,7 @@ def create_release(context: Context, request: ReleaseRequest) -> dict[str, Any]:
 def _branches_left_out(context: Context, recipe: Recipe) -> list[str]:
     """Return a warning if the recipe's query matches branches of reruns that are not released."""
     branches = context.select(recipe.where) & in_datasets([BRANCH_DATASET])
-    count = summaries.count(context.db, branches & ~context.select_for_rates(recipe.where))
+    count = summaries.count(context.db, branches & ~context.select_without_branches(recipe.where))
     if not count:
         return []
     return [
