@@ -58,22 +58,34 @@ class Keyboard:
             if self.app.return_code is not None:
                 return ""
             self.app.screen._on_timer_update()
+        await self._rest(wait_for_workers=False)
+        if self.app.return_code is not None:
+            return ""
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def _rest(self, wait_for_workers):
         await asyncio.sleep(0)
         while self.app.return_code is None:
             is_working = any(not worker.is_finished for worker in self.app.workers)
-            if self.app.input_queue.is_idle and not (wait_for_workers and is_working):
+            is_painting = getattr(self.app.screen, "has_paint_waiting", False)
+            is_busy = is_painting or (wait_for_workers and is_working)
+            if self.app.input_queue.is_idle and not is_busy:
                 return
             await asyncio.sleep(0.002)
 
 
 @asynccontextmanager
-async def opened(project, session=None, size=(80, 24), **options):
-    app = Workbench(project, session or labelling.open_session(project.context), **options)
+async def running(app, size=(80, 24)):
+    """Run an app without a terminal, and yield its keyboard."""
+    # From Python 3.12 on, Textual starts tasks eagerly in a terminal, but not under its pilot.
+    asyncio.get_running_loop().set_task_factory(getattr(asyncio, "eager_task_factory", None))
     async with app.run_test(size=size) as pilot:
         yield Keyboard(pilot)
+
+
+def opened(project, session=None, size=(80, 24), **options):
+    app = Workbench(project, session or labelling.open_session(project.context), **options)
+    return running(app, size)
 
 
 def mine(project):

@@ -22,7 +22,7 @@ from atlabel.tui.app import app_for
 from atlabel.tui.home_menu import home_sections
 from atlabel.tui.keys import ACTIONS, NO_KEY
 from tests.planted import HOST_FOLDER, MARKER, OWN, invited, plant
-from tests.tui.piloting import Keyboard, opened
+from tests.tui.piloting import opened, running
 
 INSTRUCTIONS = "Judge the agent, not the user."
 
@@ -46,8 +46,8 @@ def lab(template, tmp_path):
 @asynccontextmanager
 async def tab(lab, role="rater", name="ana"):
     with invited(lab.path, role, name) as context:
-        async with app_for(context).run_test(size=(80, 24)) as pilot:
-            yield Keyboard(pilot)
+        async with running(app_for(context)) as keyboard:
+            yield keyboard
 
 
 async def mouse_over(press, words, button):
@@ -127,8 +127,8 @@ async def test_the_mouse_alone_reads_labels_and_closes_everything(lab):
 
 async def test_a_narrow_window_keeps_the_button_that_leads_to_all_the_others(lab):
     with invited(lab.path, "rater") as context:
-        async with app_for(context).run_test(size=(44, 20)) as pilot:
-            assert "Find a command" in await Keyboard(pilot).click("More")
+        async with running(app_for(context), (44, 20)) as press:
+            assert "Find a command" in await press.click("More")
 
 
 async def test_the_end_of_a_round_names_the_next_one(project, ids):
@@ -207,11 +207,10 @@ KILLED = """
 import asyncio, os, signal, sys
 from atlabel.tui.app import app_for
 from tests.planted import invited
-from tests.tui.piloting import Keyboard
+from tests.tui.piloting import running
 
 async def work():
-    async with app_for(invited(sys.argv[1], "rater")).run_test(size=(80, 24)) as pilot:
-        press = Keyboard(pilot)
+    async with running(app_for(invited(sys.argv[1], "rater"))) as press:
         await press(*"sjjjmu1")
         await asyncio.sleep(0.4)
         await press("w", *"half a thou")

@@ -24,7 +24,7 @@ class Terminal:
         return [strip.text for strip in self.app.screen._compositor.render_strips()]
 
     def _paint(self, screen, update):
-        if update is None:
+        if update is None or self.app._batch_count:
             return
         _, *parts = MOVE.split(update.render_segments(self.app.console))
         self.paints.append({int(row) for row in parts[::3]})
@@ -36,7 +36,6 @@ class Terminal:
         """Press a key, and return the rows of each paint that follows."""
         self.paints = []
         await keyboard(key)
-        await asyncio.sleep(0.05)
         return self.paints
 
 
@@ -47,7 +46,6 @@ async def test_each_key_paints_once_and_leaves_nothing_out_of_date(project, monk
     store(project, *(trajectory(user(f"Request {number}"), *steps) for number in range(3)))
     async with opened(project) as keyboard:
         await keyboard()
-        await asyncio.sleep(0.05)
         terminal = Terminal(keyboard.app)
 
         (rows,) = await terminal.press(keyboard, "j")
@@ -56,3 +54,22 @@ async def test_each_key_paints_once_and_leaves_nothing_out_of_date(project, monk
             paints = await terminal.press(keyboard, key)
             assert terminal.rows == terminal.wanted(), key
             assert len(paints) == 1, key
+
+
+async def test_a_paint_that_falls_due_while_textual_batches_updates_is_not_lost(project, ids):
+    async with opened(project) as keyboard:
+        await keyboard()
+        app, screen = keyboard.app, keyboard.app.screen
+        terminal = Terminal(app)
+
+        title = screen.query_one("#title")
+        title.show([Text("A new title")])
+        screen._dirty_widgets.add(title)
+        screen._on_timer_update()
+        assert screen.has_paint_waiting
+        with app.batch_update():
+            for _ in range(100):
+                await asyncio.sleep(0)
+        await keyboard()
+
+        assert terminal.rows[0].startswith("A new title")

@@ -13,7 +13,7 @@ from atlabel.tui.app import app_for
 from atlabel.tui.keys import ACTIONS
 from atlabel.tui.listing.list_screen import TrajectoryListScreen
 from tests.planted import HOST_FOLDER, MARKER, QUERIES, invited, plant
-from tests.tui.piloting import Keyboard
+from tests.tui.piloting import running
 
 SEED = int(os.environ.get("WALK_SEED", "1"))
 MOST_STEPS = 600
@@ -35,9 +35,9 @@ PALETTE_WORDS = [
 class Walk:
     """Does one random thing at a time, and keeps all that the app sends to the person."""
 
-    def __init__(self, pilot, seed):
-        self.press = Keyboard(pilot)
-        self.app = pilot.app
+    def __init__(self, keyboard, seed):
+        self.press = keyboard
+        self.app = keyboard.app
         self.random = random.Random(seed)
         self.sent = []
         self.settled = []
@@ -113,8 +113,8 @@ def _pasted(text):
 async def walked(folder, role, steps, *, variant=0, until=lambda walk: True):
     """Take some steps, and then more until a condition holds."""
     with invited(plant(folder, variant), role) as context:
-        async with app_for(context).run_test(size=SIZE) as pilot:
-            walk = Walk(pilot, SEED)
+        async with running(app_for(context), SIZE) as keyboard:
+            walk = Walk(keyboard, SEED)
             await walk.press()
             for taken in range(1, MOST_STEPS):
                 await walk.step()

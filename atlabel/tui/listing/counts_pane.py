@@ -26,10 +26,16 @@ class CountsPane(MenuList):
         self._terms: list[str] = []
         """What each item stands for, so that the highlight can stay on it when counts change."""
 
+    @property
+    def columns_taken(self) -> int:
+        """The width of the pane, which is known before it is laid out. It is 0 while hidden."""
+        if not self.display:
+            return 0
+        return _WIDE_PANE if self.app.size.width >= _WIDE_SCREEN_COLUMNS else _NARROW_PANE
+
     def show_counts(self, listing: Listing) -> None:
         """Show the counts that a listing has. Each other field gets an item that asks for them."""
-        width = _WIDE_PANE if self.app.size.width >= _WIDE_SCREEN_COLUMNS else _NARROW_PANE
-        self.styles.width = width
+        width = self.columns_taken
         was_on = dict(zip(self.items, self._terms, strict=True)).get(self.highlighted or 0, "")
         sections: dict[str, list[MenuItem]] = {}
         self._terms = []

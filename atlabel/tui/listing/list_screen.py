@@ -118,8 +118,8 @@ class TrajectoryListScreen(ScrollingScreen):
     def redraw(self) -> None:
         super().redraw()
         width, height = self.app.size
-        if self._counts.display:
-            width -= self._counts.outer_size.width
+        self._counts.styles.width = self._counts.columns_taken
+        width -= self._counts.columns_taken
         self.set_class(width >= _COLUMNS_FOR_A_SIDE_PREVIEW, "wide")
         self._preview.display = self._wants_preview and height >= _ROWS_FOR_A_PREVIEW
         if self._preview.display:

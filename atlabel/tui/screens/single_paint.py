@@ -17,6 +17,7 @@ _LONGEST_WAIT_SECONDS = 0.05
 
 It is processor time, so that a busy machine does not cause more paints.
 """
+_BATCH_POLL_SECONDS = 0.002
 
 
 class SinglePaintScreen(Screen[None]):
@@ -27,6 +28,11 @@ class SinglePaintScreen(Screen[None]):
 
     _painting: asyncio.Task[None] | None = None
 
+    @property
+    def has_paint_waiting(self) -> bool:
+        """Whether a paint is being held back."""
+        return self._painting is not None and not self._painting.done()
+
     def _compositor_refresh(self) -> None:
         if not (self.is_active and self.app._dom_ready):
             # The first paint of all is never held back.
@@ -34,25 +40,32 @@ class SinglePaintScreen(Screen[None]):
             return
         # The compositor has noted the regions of these widgets, and keeps them until it paints.
         self._dirty_widgets.clear()
-        if self._painting is None:
+        if not self.has_paint_waiting:
             self._painting = asyncio.create_task(self._paint_when_settled())
 
     async def _paint_when_settled(self) -> None:
-        deadline = thread_time() + _LONGEST_WAIT_SECONDS
+        # From Python 3.12 on, this task starts inside the layout that asked for the paint.
+        await asyncio.sleep(0)
         try:
-            while self._is_shown and thread_time() < deadline:
-                if has_settled(self):
-                    if not (self._layout_required or self._dirty_widgets):
-                        break
-                    self._on_timer_update()
-                await asyncio.sleep(0)
+            await self._wait_until_settled()
+            # Textual throws away whatever is painted while it batches updates.
+            while self._is_shown and self.app._batch_count:
+                await asyncio.sleep(_BATCH_POLL_SECONDS)
             if self._is_shown:
                 self._compositor.update_widgets(self._dirty_widgets)
                 super()._compositor_refresh()
         except Exception as error:
             self.app._handle_exception(error)
-        finally:
-            self._painting = None
+
+    async def _wait_until_settled(self) -> None:
+        """Let the widgets handle their messages, and lay them out again as often as they ask."""
+        deadline = thread_time() + _LONGEST_WAIT_SECONDS
+        while self._is_shown and thread_time() < deadline:
+            if has_settled(self):
+                if not (self._layout_required or self._dirty_widgets):
+                    return
+                self._on_timer_update()
+            await asyncio.sleep(0)
 
     @property
     def _is_shown(self) -> bool:
