@@ -57,7 +57,8 @@ def print_json_texts(batches: Iterable[list[str]]) -> None:
     opening = "["
     for texts in batches:
         BAR.make_way()
-        sys.stdout.write(f"{opening}\n" + ",\n".join(texts))
+        sys.stdout.write(f"{opening}\n")
+        sys.stdout.write(",\n".join(texts))
         opening = ","
     BAR.make_way()
     click.echo("[]" if opening == "[" else "\n]")

@@ -84,6 +84,14 @@ class Database:
             for row in cursor:  # noqa: UP028
                 yield row
 
+    def row_batches(self, sql: str, parameters: Parameters, size: int) -> Iterator[list[Any]]:
+        """Yield the rows of a query in lists of `size`, which is quicker than one at a time."""
+        with self._translated_errors():
+            cursor = self.connection.execute(sql, parameters)
+            self._pool.track(cursor)
+            while rows := cursor.fetchmany(size):
+                yield rows
+
     def row(self, sql: str, parameters: Parameters = ()) -> Any:
         """Return the first row of a query, or None if there is none."""
         with self._translated_errors():

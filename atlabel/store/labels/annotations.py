@@ -230,19 +230,22 @@ def current(
     kind: str | None = None,
 ) -> Iterator[Annotation]:
     """Return the events in force, grouped by trajectory. Withdrawals are left out."""
-    rows = rows_in_force(db, _COLUMNS, selection, trajectory, annotator, kind)
+    rows = db.rows(*query_in_force(db, _COLUMNS, selection, trajectory, annotator, kind))
     return map(from_row, tracked(rows, "Reading labels"))
 
 
-def rows_in_force(
+def query_in_force(
     db: Database,
     columns: str,
     selection: Selection,
     trajectory: str | None = None,
     annotator: str | None = None,
     kind: str | None = None,
-) -> Iterator[Any]:
-    """Return some columns of `current`'s events. The event is `a`, and its ordered slot is `o`."""
+) -> tuple[str, Sequence[object]]:
+    """Return the SQL and the parameters that read some columns of `current`'s events.
+
+    The event is `a`, and its ordered slot is `o`.
+    """
     if annotator is not None:
         annotator = annotators.spelling(db, annotator, kind)
     wanted = selection.on_column("o.key")
@@ -254,12 +257,12 @@ def rows_in_force(
     for condition, value in conditions.items():
         if value is not None:
             wanted &= Selection(condition, (value,))
-    return db.rows(
+    sql = (
         f"SELECT {columns} FROM ordered_slots o CROSS JOIN annotations a ON a.seq = o.seq "
         f"WHERE ({wanted.sql}) AND a.status != 'withdrawn' "
-        "ORDER BY o.key, o.kind, o.annotator, o.round, o.check_name",
-        wanted.parameters,
+        "ORDER BY o.key, o.kind, o.annotator, o.round, o.check_name"
     )
+    return sql, wanted.parameters
 
 
 def current_rows(

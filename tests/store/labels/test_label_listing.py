@@ -24,7 +24,15 @@ def db(tmp_path_factory):
             marks=[Mark(step=0)],
             other_details={"id": "inner", "seconds": 3},
         )
-        annotations.add(db, [odd])
+        # These say the same, and each but the last departs from the defaults in one own field.
+        own = [{"seconds": 0.1}, {"supersedes": "é"}, {"revision": 2}, {"created_at": "2026"}, {}]
+        alike = [
+            Annotation(id=f'é"{number}', trajectory=other, annotator="alike", **fields)
+            for number, ((other,), fields) in enumerate(
+                zip(list(db.rows("SELECT id FROM trajectories LIMIT 5")), own, strict=True)
+            )
+        ]
+        annotations.add(db, [odd, *alike])
         yield db
 
 
