@@ -22,7 +22,7 @@ from atlabel.release.splits import assign_splits
 from atlabel.review.agreement.panel import VERDICT
 from atlabel.review.labels.final_labels import votes
 from atlabel.review.labels.ground_truth import Truth, mixed_truth
-from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
+from atlabel.review.taxonomy.active_taxonomy import refuse_unfinished_update, taxonomy_of
 from atlabel.rules.duplicates import clusters_of
 from atlabel.store.corpus import summaries
 from atlabel.store.corpus.field_values import column
@@ -153,6 +153,7 @@ def _gate_failures(
 def _labels_to_release(db: Database, recipe: Recipe, selection: Selection) -> Truth:
     if not recipe.redact and (recipe.secrets.remove or recipe.secrets.remove_random):
         raise AtlabelError("The recipe lists secrets to remove, which needs `redact: true`.")
+    refuse_unfinished_update(db)
     truth = mixed_truth(db, selection & rounds.NOT_EXCLUDED, recipe.kinds)
     if not truth.finals:
         raise AtlabelError(

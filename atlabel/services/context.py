@@ -212,6 +212,13 @@ class Context:
         db = self._open_with_taxonomy()
         db.role = self.role
         db.find_similar = _find_similar
+        if self.role == "owner" and settings.get(db, settings.UNFINISHED_TAXONOMY_UPDATE):
+            logger.warning(
+                "%s: the update to %s has not finished, so some labels may still use the earlier "
+                "version. If it was stopped, `atlabel taxonomy update FILE` finishes it.",
+                self._path,
+                settings.get(db, "taxonomy"),
+            )
         return db
 
     def _open_with_taxonomy(self) -> Database:

@@ -5,6 +5,9 @@ from typing import Any
 
 from atlabel.store.database import Database
 
+UNFINISHED_TAXONOMY_UPDATE = "unfinished taxonomy update"
+"""This setting is named here so that opening a project can look for it without pydantic."""
+
 
 def get(db: Database, name: str) -> Any:
     """Return a project setting, or None if it has not been set."""

@@ -14,6 +14,8 @@ from atlabel import Project
 from atlabel.release.manifest import verify
 from atlabel.store import short_writes
 from atlabel.store.corpus import stored_batches
+from atlabel.store.labels import taxonomies
+from tests.lab import taxonomy_file
 from tests.making import store, trajectory, user
 from tests.store.dumping import dump, query
 from tests.store.team_work import do_team_work, saved_work
@@ -82,6 +84,13 @@ def import_labels(acknowledge):
         project.import_labels("../ratings.csv")
 
 
+def update_taxonomy(acknowledge):
+    with Project() as project:
+        if project.taxonomy.ref == "lab@1" or taxonomies.unfinished_update(project.context.db):
+            new = taxonomy_file(2, harm=["a", "b", "c1", "c2"])
+            project.update_taxonomy(new, {"a": ["b"], "b": ["a"], "c": ["c1", "c2"]})
+
+
 def team_work(acknowledge):
     with Project(annotator="cy") as project:
         for saved in do_team_work(project, 5):
@@ -97,6 +106,9 @@ def prepare(job):
     if job is migrate:
         unpack("misread-1.tar.gz")
         Path("atlabel.db").rename("ana.db")
+        return
+    if job is update_taxonomy:
+        label_with_leaves()
         return
     with Project("ana.db", annotator="ana") as project:
         ids = labelled(project, 30)
@@ -125,6 +137,17 @@ def labelled(project, count):
     for id_ in ids:
         project.add_label(id_, "safe")
     return ids
+
+
+def label_with_leaves():
+    """Label under a small taxonomy, and make a round that has proposals and gold answers."""
+    with Project("ana.db", annotator="ana", taxonomy=taxonomy_file(1, harm=list("abc"))) as project:
+        for number, id_ in enumerate(
+            store(project, *(trajectory(user(str(n))) for n in range(60)))
+        ):
+            project.add_label(id_, "bad", {"harm": "abc"[number % 3]})
+        project.assign("check", ["ben"], type="verification", source="ana")
+        project.assign("main", ["eve", "flo"], source="ana", gold=2)
 
 
 def label_misread_logs():
@@ -192,6 +215,7 @@ JOBS = [
     reassign,
     sample_and_tag,
     import_labels,
+    update_taxonomy,
     team_work,
     migrate,
     release,
@@ -230,7 +254,8 @@ def test_a_killed_job_loses_nothing_and_can_be_run_again(job, tmp_path, monkeypa
 
         assert query("atlabel.db", "PRAGMA integrity_check") == [("ok",)]
         assert earlier | acknowledged <= saved_work("atlabel.db")
-        assert job is reassign or visible_sizes() <= whole_sizes
+        # These two change a round that people can already see.
+        assert job in (reassign, update_taxonomy) or visible_sizes() <= whole_sizes
         if query("atlabel.db", "PRAGMA user_version") == [(1,)]:
             assert dump("atlabel.db") == old_format
         again = timed()

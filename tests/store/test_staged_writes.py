@@ -6,6 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from atlabel import AtlabelError, Project
+from atlabel.review.taxonomy import taxonomy_update
 from atlabel.store import short_writes
 from atlabel.store.database import Database
 from atlabel.store.teams import rounds
@@ -19,6 +20,8 @@ def ids(project, monkeypatch):
     """The ids of a project in which jobs write five rows at a time, since a rater has it open."""
     monkeypatch.setattr(short_writes, "_LARGEST_SLICE", 5)
     monkeypatch.setattr(short_writes, "_GAP_SECONDS", 0)
+    # Slices would otherwise shrink on a busy machine.
+    monkeypatch.setattr(short_writes, "_SHORT_SECONDS", 3600)
     monkeypatch.setattr(Database, "is_alone", lambda db: False)
     return store(project, *(trajectory(user(str(n))) for n in range(20)))
 
@@ -181,6 +184,100 @@ def test_a_merged_label_is_never_in_force_before_it_is_carried_over(ids):
 
     assert {len(labels) for labels in seen} == {0, 5, 10, 15, 20}
     assert {label for labels in seen for label in labels} == {('{"harm1": "a2"}',)}
+
+
+SWAP_AND_SPLIT = {"a": ["b"], "b": ["a"], "c": ["c1", "c2"]}
+
+
+@pytest.fixture
+def lab(ids):
+    """A project of labels, a decision, proposals and gold answers, with a copy in `unbroken.db`."""
+    with Project("lab.db", taxonomy=taxonomy_file(1, harm=["a", "b", "c"])) as lab:
+        store(lab, *(trajectory(user(str(n))) for n in range(20)))
+        for number, id_ in enumerate(ids):
+            lab.add_label(id_, "bad", {"harm": "abc"[number % 3]})
+        lab.decide(ids[0], take="ana")
+        lab.assign("check", ["ben"], type="verification", source="ana")
+        lab.assign("main", ["eve", "flo"], source="ana", gold=2)
+        lab.backup("unbroken.db")
+        yield lab
+
+
+def second_version():
+    return taxonomy_file(2, harm=["a", "b", "c1", "c2"])
+
+
+def test_a_taxonomy_update_can_be_stopped_after_every_transaction(lab):
+    with Project("unbroken.db") as unbroken:
+        moved = unbroken.update_taxonomy(second_version(), SWAP_AND_SPLIT)
+    assert (moved.relabelled, moved.requeued, moved.dropped) == (21, 6, {"harm.c": 6})
+
+    # Each try gets one transaction further, and repeats the slices of proposals before that.
+    for transactions in (1, 1, 2, 4, 6, 7):
+        with stopped_after(lab, transactions):
+            lab.update_taxonomy(second_version(), SWAP_AND_SPLIT)
+    assert 0 < lab.update_taxonomy(second_version()).relabelled < 21
+
+    assert contents("lab.db") == contents("unbroken.db")
+
+
+def test_an_unfinished_taxonomy_update_is_announced_and_holds_up_what_needs_it(atlabel, lab):
+    with stopped_after(lab, 1):
+        lab.update_taxonomy(second_version(), SWAP_AND_SPLIT)
+    third = taxonomy_file(3, harm=["a", "b", "c1", "c2"])
+
+    assert "update to lab@2 has not finished" in atlabel("status", "--project", "lab.db").stderr
+    for refused in (
+        lambda: lab.create_release("v1", "v1"),
+        lambda: lab.assign("more", ["cy"]),
+        lambda: lab.update_taxonomy(third),
+        lambda: Project("lab.db", taxonomy=third),
+    ):
+        with pytest.raises(AtlabelError, match="until the update to lab@2 has finished"):
+            refused()
+    with pytest.raises(AtlabelError, match="begun with other"):
+        lab.update_taxonomy(second_version(), {"c": ["c1"]})
+    lab.update_taxonomy(second_version(), SWAP_AND_SPLIT)
+    assert "not finished" not in atlabel("status", "--project", "lab.db").stderr
+
+
+def test_a_label_that_is_saved_while_an_update_is_planned_is_accounted_for(ids):
+    read_labels = taxonomy_update.label_uses
+
+    def read_and_be_overtaken(db):
+        uses = read_labels(db)
+        rater.add_label(ids[0], "bad", {"harm": "a"})
+        return uses
+
+    with (
+        Project("lab.db", taxonomy=taxonomy_file(1, harm=["a"])) as lab,
+        Project("lab.db", annotator="ben") as rater,
+    ):
+        store(lab, trajectory(user("0")))
+        with (
+            patch.object(taxonomy_update, "label_uses", read_and_be_overtaken),
+            pytest.raises(AtlabelError, match="no dimension harm"),
+        ):
+            lab.update_taxonomy(taxonomy_file(2, damage=["x"]))
+        assert lab.taxonomy.ref == "lab@1"
+
+
+@pytest.mark.parametrize("transactions", [1, 3, 8])
+def test_a_stopped_merge_that_brings_a_taxonomy_update_is_finished_by_repeating_it(
+    lab, ids, transactions
+):
+    lab.backup("updated.db")
+    with Project("updated.db") as updated:
+        updated.update_taxonomy(second_version(), SWAP_AND_SPLIT)
+    for id_ in ids:
+        lab.add_label(id_, "bad", {"harm": "a"}, annotator="cy")
+
+    with stopped_after(lab, transactions):
+        lab.merge("updated.db")
+    lab.merge("updated.db")
+
+    assert [label.labels for label in lab.labels(annotator="cy")] == [{"harm": "b"}] * 20
+    lab.assign("more", ["dee"])
 
 
 def test_filter_finds_every_hit_again_after_a_stopped_clearing(project, ids):

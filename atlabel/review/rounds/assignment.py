@@ -17,6 +17,7 @@ from atlabel.model.timestamps import timestamp
 from atlabel.review.labelling import blindness
 from atlabel.review.labels.final_labels import settle
 from atlabel.review.rounds.rater_picker import RaterPicker
+from atlabel.review.taxonomy.active_taxonomy import refuse_unfinished_update
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, annotators, taxonomies
 from atlabel.store.selection import Selection, with_ids
@@ -80,6 +81,7 @@ def create_round(
     It is planned without the write lock, and nobody sees it until it is complete.
     """
     began = _Surroundings.of(db)
+    refuse_unfinished_update(db)
     with db.snapshot():
         plan = plan_round(db, name, selection, options, gold_from)
     if not _store_new_round(db, plan, lambda: _refuse_outdated(db, plan, began)):

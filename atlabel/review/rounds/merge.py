@@ -113,8 +113,7 @@ def merge(db: Database, paths: Sequence[Path], workers: int = 1) -> MergeReport:
             with opened(path) as other, other.snapshot():
                 _merge_file(db, other, respelt[path], report, workers)
             report.respelt |= respelt[path]
-    for moved in carry_forward_in_slices(db):
-        _count_carry_overs(report, moved)
+    _count_carry_overs(report, carry_forward_in_slices(db))
     report.packs_to_rerun = refresh_hits(db, taxonomy_of(db))
     report.conflicts = [{"trajectory": id_, "annotator": name} for id_, name in merging.forks(db)]
     report.similar_names = KnownNames(annotators.names(db)).spelt_several_ways()
@@ -185,21 +184,16 @@ def _merge_file(
     )
     report.files.append(merged)
     _merge_trajectories(db, other, report, workers)
-    with ExitStack() as transaction:
-        transaction.enter_context(db.transaction())
-        # A taxonomy update changes the meaning of the labels that are here, so it stays one
-        # transaction until they are all carried over.
-        is_update = _merge_taxonomies(db, other) and annotations.any_at_all(db)
+    with db.transaction():
+        if _merge_taxonomies(db, other) and annotations.any_at_all(db):
+            # The labels that are here are carried over once every file is merged.
+            taxonomies.begin_update(db, taxonomies.UnfinishedUpdate(earlier=None, renames={}))
         instructions.copy_if_unset(db, other)
-        if not is_update:
-            transaction.close()
-        merging.merge_rounds(db, other, respelt)
-        for table in ("rulings", "prompts"):
-            merging.merge_table(db, other, table, respelt=respelt)
-        histories = copied_labels.histories(other, respelt)
-        write_in_slices(db, histories, lambda some: _merge_labels(db, other, some, report))
-        if is_update:
-            _count_carry_overs(report, carry_forward(db))
+    merging.merge_rounds(db, other, respelt)
+    for table in ("rulings", "prompts"):
+        merging.merge_table(db, other, table, respelt=respelt)
+    histories = copied_labels.histories(other, respelt)
+    write_in_slices(db, histories, lambda some: _merge_labels(db, other, some, report))
     merged["answers"] = answers.merge(db, other, respelt)
     report.answers += merged["answers"]
     merging.merge_verifications(db, other, respelt)

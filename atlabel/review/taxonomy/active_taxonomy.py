@@ -28,9 +28,18 @@ def adopt(db: Database, taxonomy: Taxonomy) -> None:
     with db.transaction():
         old = taxonomies.active(db)
         if old is not None:
+            refuse_unfinished_update(db)
             _refuse_going_back(db, old, taxonomy)
             _refuse_losing_labels(db, old, taxonomy)
         taxonomies.activate(db, taxonomy, chosen=True)
+
+
+def refuse_unfinished_update(db: Database) -> None:
+    """Refuse work that needs every label in the version in use, until an update has finished."""
+    if taxonomies.unfinished_update(db):
+        raise AtlabelError(
+            f"{db.path}: this has to wait until the update to {taxonomy_of(db).ref} has finished."
+        )
 
 
 def _refuse_going_back(db: Database, old: Taxonomy, new: Taxonomy) -> None:

@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from atlabel.model.annotation import Annotation
 from atlabel.model.label_history import LabelHistory, carry_over_id
+from atlabel.model.progress import tracked
 from atlabel.model.taxonomy_step import (
     NO_FIT,
     TaxonomyAnswer,
@@ -21,7 +23,8 @@ from atlabel.review.labels.final_labels import votes
 from atlabel.review.rounds.assignment import requeue
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations, taxonomies
+from atlabel.store.labels import annotations, label_listing, round_labels, taxonomies
+from atlabel.store.labels.label_listing import LabelFilter
 from atlabel.store.selection import EVERYTHING, Selection, with_ids
 from atlabel.store.short_writes import write_in_slices
 
@@ -39,6 +42,19 @@ class Moved(NamedTuple):
     """The number of labels that lost a leaf, because it was dropped or split."""
     dropped: dict[str, int]
     """For each old leaf that was dropped or split, the number of labels that lost it."""
+
+
+class LabelUse(NamedTuple):
+    """What a label says and under which version, which is all that planning an update needs."""
+
+    kind: str
+    taxonomy: str | None
+    answers: tuple[TaxonomyAnswer, ...]
+
+    @classmethod
+    def of(cls, label: Annotation) -> "LabelUse":
+        """Summarise a label."""
+        return cls(label.kind, label.taxonomy, tuple(answers_in(label)))
 
 
 @dataclass
@@ -79,22 +95,22 @@ class _Versions:
     def has_alternatives(self) -> bool:
         return len(self._answers) > 1 or bool(self.steps)
 
-    def unmapped(self, label: Annotation) -> set[TaxonomyAnswer]:
+    def unmapped(self, label: LabelUse) -> set[TaxonomyAnswer]:
         """Return what a label says that the steps do not bring to the active version."""
-        path = self.path(label)
+        path = self.path(label.taxonomy)
         known = self._answers[self.active.ref]
         return {
             answer
-            for answer in answers_in(label)
+            for answer in label.answers
             if self._must_be_mapped(label, answer) and not known.issuperset(follow(answer, path))
         }
 
-    def path(self, label: Annotation) -> list[TaxonomyStep]:
-        if label.taxonomy == self.active.ref:
+    def path(self, version: str | None) -> list[TaxonomyStep]:
+        if version == self.active.ref:
             return []
-        return path_from(label.taxonomy, self.steps)
+        return path_from(version, self.steps)
 
-    def _must_be_mapped(self, label: Annotation, answer: TaxonomyAnswer) -> bool:
+    def _must_be_mapped(self, label: LabelUse, answer: TaxonomyAnswer) -> bool:
         """A dataset may bring leaves, or a whole taxonomy, that the project never labels with."""
         if label.kind == "human":
             return True
@@ -103,17 +119,15 @@ class _Versions:
         return is_related and answer in self._answers.get(version, ())
 
 
-def carry_forward(db: Database, ids: Sequence[str] | None = None) -> Moved:
-    """Bring the labels in force up to the active version, on all trajectories or on these.
+def carry_forward(db: Database, ids: Sequence[str]) -> Moved:
+    """Bring the labels in force on some trajectories up to the active version.
 
     A label with a leaf that no step maps is left as it is: see `unmapped_answers`.
     """
     versions = _Versions(db)
     changed: list[_Carried] = []
     to_redo: list[Annotation] = []
-    for results in _carried_by_trajectory(
-        db, versions, EVERYTHING if ids is None else with_ids(ids)
-    ):
+    for results in _carried_by_trajectory(db, versions, with_ids(ids)):
         events = [result.label for result in results]
         changed += [result for result in results if result.events]
         split = [result.label for result in results if result.is_split]
@@ -132,31 +146,89 @@ def carry_forward(db: Database, ids: Sequence[str] | None = None) -> Moved:
     )
 
 
-def carry_forward_in_slices(db: Database) -> list[Moved]:
-    """Do what `carry_forward` does in short transactions, and return what happened in each."""
-    waiting = [
-        results[0].label.trajectory
-        for results in _carried_by_trajectory(db, _Versions(db), EVERYTHING)
-        if any(result.events for result in results)
-    ]
-    moved: list[Moved] = []
-    write_in_slices(db, waiting, lambda ids: moved.append(carry_forward(db, ids)))
-    return moved
+def carry_forward_in_slices(db: Database) -> Moved:
+    """Bring all labels up to the active version in short transactions, and finish any update.
+
+    What a stopped call has not done yet is done by the next one.
+    """
+    with db.snapshot():
+        versions = _Versions(db)
+        update = taxonomies.unfinished_update(db)
+        waiting = _waiting(db, versions)
+    if update and update.earlier:
+        round_labels.rewrite(db, partial(_after_step, versions.steps[update.earlier]))
+    slices: list[Moved] = []
+    ids = tracked(waiting, "Carrying labels over", len(waiting))
+    write_in_slices(db, ids, lambda some: slices.append(carry_forward(db, some)))
+    if update:
+        with db.transaction():
+            if taxonomy_of(db).ref == versions.active.ref:
+                taxonomies.end_update(db)
+    dropped = sum((Counter(moved.dropped) for moved in slices), Counter[str]())
+    return Moved(
+        taxonomy=versions.active.ref,
+        relabelled=sum(moved.relabelled for moved in slices),
+        requeued=sum(moved.requeued for moved in slices),
+        round=next((moved.round for moved in slices if moved.round), None),
+        incomplete=sum(moved.incomplete for moved in slices),
+        dropped=dict(sorted(dropped.items())),
+    )
 
 
-def unmapped_answers(db: Database) -> dict[str, Counter[TaxonomyAnswer]]:
+def label_uses(db: Database, kind: str | None = None) -> Counter[LabelUse]:
+    """Count the labels in force by what they say, of every kind or of one."""
+    batches = label_listing.described(db, LabelFilter(EVERYTHING, kind=kind), LabelUse.of)
+    return Counter(use for batch in batches for _, use in batch)
+
+
+def unmapped_answers(
+    db: Database, uses: Counter[LabelUse] | None = None
+) -> dict[str, Counter[TaxonomyAnswer]]:
     """Count the labels in force that use a leaf which has no meaning in the active version.
 
     The counts are by the version that the labels were made under. Such labels come from a bundle
-    that was out while the taxonomy was switched, and they wait for `taxonomy update`.
+    that was out while the taxonomy was switched, and they wait for `taxonomy update`. If `uses`
+    is given, the labels are not read again.
     """
     versions = _Versions(db)
-    kind = None if versions.has_alternatives() else "human"
+    if uses is None:
+        uses = label_uses(db, None if versions.has_alternatives() else "human")
     found: dict[str, Counter[TaxonomyAnswer]] = defaultdict(Counter)
-    for label in annotations.current(db, kind=kind):
-        if unmapped := versions.unmapped(label):
-            found[label.taxonomy or versions.active.ref].update(unmapped)
+    for use, count in uses.items():
+        if unmapped := versions.unmapped(use):
+            found[use.taxonomy or versions.active.ref].update(dict.fromkeys(unmapped, count))
     return dict(found)
+
+
+def _waiting(db: Database, versions: _Versions) -> list[str]:
+    """List the trajectories on which `carry_forward` has something to do."""
+    if not versions.steps:
+        return []
+
+    def changes_or_decides(label: Annotation) -> tuple[bool, bool]:
+        return bool(_carry(label, versions).events), bool(label.settles)
+
+    waiting: dict[str, None] = {}
+    decided = set()
+    batches = label_listing.described(db, LabelFilter(EVERYTHING), changes_or_decides)
+    for id_, (changes, decides) in chain.from_iterable(batches):
+        if changes:
+            waiting[id_] = None
+        elif decides:
+            decided.add(id_)
+    # A decision may have to settle carry-overs that were made elsewhere.
+    for results in _carried_by_trajectory(db, versions, with_ids(decided - waiting.keys())):
+        if any(result.events for result in results):
+            waiting[results[0].label.trajectory] = None
+    return list(waiting)
+
+
+def _after_step(step: TaxonomyStep, label: Annotation) -> Annotation:
+    """Take a round's own copy of a label through a step, at most once: a step may swap two leaves."""
+    changed = label.model_copy(update=step.apply(label))
+    if label.taxonomy == step.target or changed == label:
+        return label
+    return changed.model_copy(update={"taxonomy": step.target})
 
 
 def _carried_by_trajectory(
@@ -173,8 +245,8 @@ def _carried_by_trajectory(
 def _carry(label: Annotation, versions: _Versions) -> _Carried:
     """Add one event for each step that changes the label, so that all copies make the same ones."""
     result = _Carried(label)
-    path = versions.path(label)
-    if not path or versions.unmapped(label):
+    path = versions.path(label.taxonomy)
+    if not path or versions.unmapped(LabelUse.of(label)):
         return result
     for step in path:
         before = result.latest

@@ -1,21 +1,27 @@
-"""Moves a project to a new version of its taxonomy."""
+"""Moves a project to a new version of its taxonomy.
 
+One short transaction checks the update, records its steps and puts the new version in use. The
+labels are then carried over in many more, so people can go on labelling meanwhile.
+"""
+
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Taxonomy
-from atlabel.model.taxonomy_step import (
-    TaxonomyAnswer,
-    TaxonomyStep,
-    answers_in,
-    answers_of,
-    path_from,
+from atlabel.model.taxonomy_step import TaxonomyAnswer, TaxonomyStep, answers_of, path_from
+from atlabel.review.taxonomy.active_taxonomy import refuse_unfinished_update, taxonomy_of
+from atlabel.review.taxonomy.carry_over import (
+    LabelUse,
+    Moved,
+    carry_forward_in_slices,
+    label_uses,
+    unmapped_answers,
 )
-from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
-from atlabel.review.taxonomy.carry_over import Moved, carry_forward, unmapped_answers
 from atlabel.review.taxonomy.renames import Renames
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations, round_labels, taxonomies
+from atlabel.store.labels import annotations, taxonomies
+from atlabel.store.labels.taxonomies import UnfinishedUpdate
 
 __all__ = ["Moved", "update_taxonomy"]
 
@@ -24,35 +30,67 @@ def update_taxonomy(db: Database, new: Taxonomy, renames: Mapping[str, Sequence[
     """Put a new version in use and carry the labels over, or refuse and change nothing.
 
     `renames` gives the new name of each old leaf, verdict or dimension: several names for a
-    split, and none for a drop. `new` may be the version in use, if labels from an earlier one
-    are still waiting to be mapped.
+    split, and none for a drop. `new` may be the version in use, if the update to it was stopped,
+    or if labels from an earlier one are still waiting to be mapped.
     """
-    with db.transaction():
-        old = taxonomy_of(db)
-        waiting = unmapped_answers(db)
-        _check_version(db, old, new, waiting.keys())
-        sources = _versions_to_map(db, old, new, waiting)
-        mapper = Renames(renames, [answer for each in sources.values() for answer in each], new)
-        mapper.refuse_unknown_names(" or ".join(sources))
-        recorded = taxonomies.steps(db)
-        if old.ref != new.ref:
-            recorded[old.ref] = main_step = mapper.step(sources.pop(old.ref))
-            _refuse_unmapped(new, main_step, _needed_from(db, old, new, main_step))
-            taxonomies.add_step(db, old.ref, main_step)
-            round_labels.rewrite(db, lambda label: label.model_copy(update=main_step.apply(label)))
-        for version, answers in sources.items():
-            # The project left a version without a step by `--taxonomy`, which renames nothing.
-            earlier = path_from(version if version in recorded else old.ref, recorded)
-            step = mapper.step(answers, earlier)
-            _refuse_unmapped(new, step, waiting.get(version, ()))
-            taxonomies.add_step(db, version, step)
-        taxonomies.activate(db, new, chosen=True)
-        for version, answers_left in unmapped_answers(db).items():
-            # An earlier version can still lead into a dimension that this update leaves out.
-            step = mapper.step(_answers(db, version, answers_left), path_from(version, recorded))
-            _refuse_unmapped(new, step, answers_left)
-            taxonomies.add_step(db, version, step)
-        return carry_forward(db)
+    listed = {old: list(names) for old, names in renames.items()}
+    if not _is_resumed(db, new, listed):
+        with db.snapshot():
+            last_seq = annotations.last_seq(db)
+            uses = label_uses(db)
+        with db.transaction():
+            uses.update(map(LabelUse.of, annotations.arrived_after(db, last_seq)))
+            _begin(db, new, listed, uses)
+    return carry_forward_in_slices(db)
+
+
+def _is_resumed(db: Database, new: Taxonomy, renames: dict[str, list[str]]) -> bool:
+    """Say whether the update to this version has begun already, and refuse to alter it if so."""
+    begun = taxonomies.unfinished_update(db)
+    if begun is None:
+        return False
+    in_use = taxonomy_of(db)
+    if in_use.ref != new.ref:
+        return False
+    if set(answers_of(in_use)) != set(answers_of(new)) or (renames and renames != begun.renames):
+        raise AtlabelError(
+            f"The update to {new.ref} was begun with other leaves or `renames`, and some labels "
+            "may have been carried over. Finish it with the file as it was and no `renames`, and "
+            "then make your changes in a further version."
+        )
+    return True
+
+
+def _begin(
+    db: Database, new: Taxonomy, renames: dict[str, list[str]], uses: Counter[LabelUse]
+) -> None:
+    """Record the steps to a new version and put it in use, inside the caller's transaction."""
+    refuse_unfinished_update(db)
+    old = taxonomy_of(db)
+    peoples_uses = [use for use in uses if use.kind == "human"]
+    waiting = unmapped_answers(db, uses)
+    _check_version(db, old, new, waiting.keys())
+    sources = _versions_to_map(db, old, new, waiting, peoples_uses)
+    mapper = Renames(renames, [answer for each in sources.values() for answer in each], new)
+    mapper.refuse_unknown_names(" or ".join(sources))
+    recorded = taxonomies.steps(db)
+    if old.ref != new.ref:
+        recorded[old.ref] = main_step = mapper.step(sources.pop(old.ref))
+        _refuse_unmapped(new, main_step, _needed_from(old, new, main_step, peoples_uses))
+        taxonomies.add_step(db, old.ref, main_step)
+    for version, answers in sources.items():
+        # The project left a version without a step by `--taxonomy`, which renames nothing.
+        earlier = path_from(version if version in recorded else old.ref, recorded)
+        step = mapper.step(answers, earlier)
+        _refuse_unmapped(new, step, waiting.get(version, ()))
+        taxonomies.add_step(db, version, step)
+    taxonomies.activate(db, new, chosen=True)
+    for version, answers_left in unmapped_answers(db, uses).items():
+        # An earlier version can still lead into a dimension that this update leaves out.
+        step = mapper.step(_answers(db, version, answers_left), path_from(version, recorded))
+        _refuse_unmapped(new, step, answers_left)
+        taxonomies.add_step(db, version, step)
+    taxonomies.begin_update(db, UnfinishedUpdate(old.ref if old.ref != new.ref else None, renames))
 
 
 def _check_version(db: Database, old: Taxonomy, new: Taxonomy, waiting: Collection[str]) -> None:
@@ -71,7 +109,11 @@ def _check_version(db: Database, old: Taxonomy, new: Taxonomy, waiting: Collecti
 
 
 def _versions_to_map(
-    db: Database, old: Taxonomy, new: Taxonomy, waiting: Mapping[str, Collection[TaxonomyAnswer]]
+    db: Database,
+    old: Taxonomy,
+    new: Taxonomy,
+    waiting: Mapping[str, Collection[TaxonomyAnswer]],
+    peoples_uses: Sequence[LabelUse],
 ) -> dict[str, list[TaxonomyAnswer]]:
     """Return the answers of each version that needs a step to `new`.
 
@@ -79,7 +121,7 @@ def _versions_to_map(
     project left without a step, under which a bundle may still be out.
     """
     stepless = {version.ref for version in taxonomies.list_versions(db) if version.name == old.name}
-    stepless.update(label.taxonomy or old.ref for label in annotations.current(db, kind="human"))
+    stepless.update(use.taxonomy or old.ref for use in peoples_uses)
     stepless -= taxonomies.steps(db).keys()
     versions = dict.fromkeys([old.ref, *sorted(stepless | waiting.keys())])
     return {
@@ -98,7 +140,7 @@ def _answers(
 
 
 def _needed_from(
-    db: Database, old: Taxonomy, new: Taxonomy, step: TaxonomyStep
+    old: Taxonomy, new: Taxonomy, step: TaxonomyStep, peoples_uses: Sequence[LabelUse]
 ) -> list[TaxonomyAnswer]:
     """Return the answers that a step from the version in use has to map.
 
@@ -106,9 +148,9 @@ def _needed_from(
     """
     remaining = {answer.dimension for answer in answers_of(new)} | step.dimensions.keys()
     needed = [answer for answer in answers_of(old) if answer.dimension in remaining]
-    for label in annotations.current(db, kind="human"):
-        if label.taxonomy == old.ref:
-            needed += answers_in(label)
+    for use in peoples_uses:
+        if use.taxonomy == old.ref:
+            needed += use.answers
     return list(dict.fromkeys(needed))
 
 

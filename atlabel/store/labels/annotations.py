@@ -205,6 +205,12 @@ def ids_after(db: Database, trajectory_id: str, seq: int) -> set[str]:
     return {id_ for (id_,) in db.rows(sql, (trajectory_id, seq))}
 
 
+def arrived_after(db: Database, seq: int) -> Iterator[Annotation]:
+    """Return the events that arrived after the one with this number, apart from withdrawals."""
+    sql = f"SELECT {_COLUMNS} FROM annotations a WHERE seq > ? AND status != 'withdrawn'"
+    return map(from_row, db.rows(sql, (seq,)))
+
+
 def labels_after(db: Database, annotator: str, seq: int) -> int:
     """Count a person's labels in force that arrived after the event with this number."""
     sql = (

@@ -1,6 +1,7 @@
 """Stores the taxonomy versions that a project has been labelled with, and the steps between them."""
 
 import json
+from typing import NamedTuple
 
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.taxonomy_step import TaxonomyStep
@@ -10,6 +11,15 @@ from atlabel.store.labels import annotations
 
 # A step is stored as one object, keyed by dimension. No dimension has the empty id.
 _DIMENSIONS_KEY = ""
+
+
+class UnfinishedUpdate(NamedTuple):
+    """An update whose new version is in use, while labels may still have to be carried over."""
+
+    earlier: str | None
+    """The version whose step the proposals and gold answers of rounds have yet to take."""
+    renames: dict[str, list[str]]
+    """The renames with which the update was begun."""
 
 
 def active(db: Database) -> Taxonomy | None:
@@ -78,6 +88,23 @@ def steps(db: Database) -> dict[str, TaxonomyStep]:
         dimensions = leaves.pop(_DIMENSIONS_KEY, {})
         found[old] = TaxonomyStep(new, leaves, dimensions)
     return found
+
+
+def unfinished_update(db: Database) -> UnfinishedUpdate | None:
+    """Return the update that is running or was stopped, if there is one."""
+    stored = settings.get(db, settings.UNFINISHED_TAXONOMY_UPDATE)
+    return None if stored is None else UnfinishedUpdate(**stored)
+
+
+def begin_update(db: Database, update: UnfinishedUpdate) -> None:
+    """Record that an update has begun, unless an earlier one has not finished."""
+    if unfinished_update(db) is None:
+        settings.put(db, settings.UNFINISHED_TAXONOMY_UPDATE, update._asdict())
+
+
+def end_update(db: Database) -> None:
+    """Record that every label has been carried over."""
+    settings.drop(db, settings.UNFINISHED_TAXONOMY_UPDATE)
 
 
 def _may_switch_to(db: Database, theirs: Taxonomy) -> bool:
