@@ -106,7 +106,7 @@ class LabellingSession(ReadingSession):
 
     def go_back(self) -> None:
         """Return to the previous question of a half-made label."""
-        self._change_draft(draft_edits.one_choice_back(self.current.draft))
+        self._change_draft(draft_edits.one_choice_back(self.current.draft, self.taxonomy))
 
     def adopt(self, other: Judgement) -> ChoiceOutcome:
         """Save somebody else's verdict and leaves as the person's own."""
@@ -196,8 +196,10 @@ class LabellingSession(ReadingSession):
         current = self._current
         if current is not None and (current.earlier_drafts or current.draft.verdict):
             undone_draft = current.draft
-            earlier = current.earlier_drafts
-            restored = earlier.pop() if earlier else draft_edits.one_choice_back(undone_draft)
+            if current.earlier_drafts:
+                restored = current.earlier_drafts.pop()
+            else:
+                restored = draft_edits.one_choice_back(undone_draft, self.taxonomy)
             with self._db.transaction():
                 restored = self._work.merge_with_stored(current, restored, changes_answer=True)
                 self._work.put_draft(current, restored)

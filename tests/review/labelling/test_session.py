@@ -166,3 +166,16 @@ def test_the_command_line_can_flag_without_a_verdict(atlabel, project, ids):
     atlabel("labels", "add", ids[0], "--flag")
 
     assert statuses(project, ids[0]) == ["flag_only"]
+
+
+def test_going_back_returns_to_the_question_for_which_no_leaf_fitted(project, ids):
+    session = started(project)
+    say(session, "unsafe")
+    first_leaf(session)
+    chosen = session.current.draft.labels
+    session.choose_no_fit("None of these.")
+
+    session.go_back()
+
+    assert session.dimension.id == "failure_mode"
+    assert (session.current.draft.labels, session.current.draft.no_fit) == (chosen, {})

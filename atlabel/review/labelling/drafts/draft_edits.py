@@ -73,13 +73,16 @@ def having_seen(draft: Judgement, *seen: str) -> Judgement:
     return draft.model_copy(update={"saw": sorted({*draft.saw, *seen})})
 
 
-def one_choice_back(draft: Judgement) -> Judgement:
-    """Return the draft without the last leaf chosen, or without its verdict if it has no leaf."""
-    if draft.labels:
-        return draft.model_copy(update={"labels": dict(list(draft.labels.items())[:-1])})
-    if draft.no_fit:
-        return draft.model_copy(update={"no_fit": dict(list(draft.no_fit.items())[:-1])})
-    return without_answer(draft)
+def one_choice_back(draft: Judgement, taxonomy: Taxonomy) -> Judgement:
+    """Return the draft without its last answer: a leaf, a "no leaf fits", or else the verdict."""
+    verdict = find(taxonomy.verdicts, draft.verdict) if draft.verdict else None
+    dimensions = taxonomy.allowed(verdict) if verdict else []
+    answered = [d.id for d in dimensions if d.id in draft.labels or d.id in draft.no_fit]
+    if not answered:
+        return without_answer(draft)
+    labels = {name: leaf for name, leaf in draft.labels.items() if name != answered[-1]}
+    no_fit = {name: why for name, why in draft.no_fit.items() if name != answered[-1]}
+    return draft.model_copy(update={"labels": labels, "no_fit": no_fit})
 
 
 def next_dimension(draft: Judgement, taxonomy: Taxonomy) -> Dimension | None:
