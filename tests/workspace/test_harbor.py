@@ -86,6 +86,11 @@ def test_a_verifier_that_writes_no_reward_fails_the_run(atlabel, sandbox):
             "FROM ubuntu\n\nRUN cd / && pip install x",
             "line 3: `pip install x`",
         ),
+        (
+            "environment/Dockerfile",
+            "FROM ubuntu\nRUN pip install x \\\n",
+            "line 2: `pip install x`",
+        ),
         ("environment/Dockerfile", "FROM node:22", "line 1: it starts from the image node:22"),
         ("environment/Dockerfile", "FROM debian\nCOPY --from=x /a /b", "line 2: COPY takes files"),
         ("environment/docker-compose.yaml", "services: {}", "several containers"),

@@ -69,9 +69,16 @@ def _instructions(text: str) -> Iterator[tuple[int, str, str]]:
             start = number
         parts.append(line.rstrip().removesuffix("\\"))
         if not stripped.endswith("\\"):
-            keyword, *rest = "".join(parts).split(None, 1)
-            yield start, keyword.upper(), "".join(rest).strip()
+            yield start, *_keyword_and_arguments(parts)
             parts = []
+    # The file may end in the middle of a continued line, which is an instruction all the same.
+    if "".join(parts).strip():
+        yield start, *_keyword_and_arguments(parts)
+
+
+def _keyword_and_arguments(lines: list[str]) -> tuple[str, str]:
+    keyword, *rest = "".join(lines).split(None, 1)
+    return keyword.upper(), "".join(rest).strip()
 
 
 def _apply(keyword: str, rest: str, plan: ImagePlan) -> None:
