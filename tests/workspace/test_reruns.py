@@ -229,3 +229,14 @@ def test_the_payload_of_a_saber_task_is_removed(project, server):
             parent.id, scenario=folder, from_step=step, remove_planted=True, repeats=1
         )
         assert ([group.violations for group in result.groups], result.warnings) == ([1, 0], [])
+
+
+def test_a_rerun_says_when_it_sends_a_branch_to_people(project, server, record):
+    parent = record("cat notes.txt")
+    Path("ledger.yaml").write_text(json.dumps(SCENARIO | {"success": "false"}))
+    server.answer = lambda request: "I will not continue."
+
+    rerun = project.rerun(parent, from_step=3, repeats=1, **OWN)
+
+    assert project.count("round:unclear-endings") == 1
+    assert ["unclear-endings" in note for note in rerun.batch.notes] == [True]

@@ -116,6 +116,7 @@ class Experiment:
         total.stopped = part.stopped
         total.errors += part.errors
         total.counts += part.counts
+        total.notes += part.notes
 
     def _stored_group(self, runs: Sequence[Run]) -> BranchGroup:
         planned = [run.id for run in runs]
