@@ -12,7 +12,7 @@ from atlabel.audit.reliability import reliability
 from atlabel.audit.shortcuts import shortcuts, traits_of
 from atlabel.ingest.parallel import in_background
 from atlabel.model.errors import AtlabelError
-from atlabel.review.agreement.measurement import headline
+from atlabel.review.agreement.measurement import main_coefficients
 from atlabel.review.agreement.panel import project_panel
 from atlabel.review.exclusions import exclusions_of
 from atlabel.review.labels.ground_truth import Truth
@@ -141,5 +141,5 @@ def _noise_ceiling(db: Database, selection: Selection) -> Estimate:
     Two raters who each err at the rate e agree with the probability e² + (1 - e)².
     """
     panel = project_panel(db, selection)
-    agreement = headline(panel.coded(panel.scale(None))).percent_agreement
+    agreement = main_coefficients(panel.coded(panel.scale(None))).percent_agreement
     return agreement.transformed(lambda share: (1 + max(0.0, 2 * share - 1) ** 0.5) / 2)

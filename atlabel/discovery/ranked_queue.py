@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import threading
 from contextlib import closing
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import watched
 from atlabel.review.labelling.queue import Queue
 from atlabel.review.labels.ground_truth import truth_of
@@ -19,7 +18,6 @@ from atlabel.store.teams.queue_order import QueueOrder
 if TYPE_CHECKING:
     from atlabel.discovery.ranker import Ranker
 
-ORDERS = ("likely", "uncertain")
 _MOST_RANKED = 20_000
 
 
@@ -31,12 +29,14 @@ class RankedQueue(Queue):
 
     reveals = ("ranking",)
 
-    def __init__(self, db: Database, annotator: str, unranked: QueueOrder, order: str) -> None:
+    def __init__(
+        self,
+        db: Database,
+        annotator: str,
+        unranked: QueueOrder,
+        order: Literal["likely", "uncertain"],
+    ) -> None:
         super().__init__(db, annotator, unranked)
-        if order not in ORDERS:
-            raise AtlabelError(
-                f'"{order}" is not an order. Choose from: shuffled, {", ".join(ORDERS)}.'
-            )
         self._order = order
         self._ranker: Ranker | None = None
         self._best_first: list[str] = []

@@ -48,8 +48,11 @@ def steps_like(db: Database, key: int, step: int, *, embeddings: bool) -> BestSt
     """Compare one step of the trajectory with this row key with every step in the project."""
     encoder = Encoder("steps 1", _encode_traits, "Describing the steps")
     if embeddings:
-        encode = partial(_encode_embeddings, model := chosen_model())
-        encoder = Encoder(f"step embeddings 1 {model}", encode, "Embedding the steps", True)
+        model = chosen_model()
+        encode = partial(_encode_embeddings, model)
+        encoder = Encoder(
+            f"step embeddings 1 {model}", encode, "Embedding the steps", runs_a_model=True
+        )
     with features_of(db, EVERYTHING, encoder) as features:
         own = _unpacked(features.cache.bodies([key]))
         start = int(own.sizes[:step].sum())

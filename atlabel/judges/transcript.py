@@ -39,6 +39,14 @@ def quoted_lines(text: str) -> list[str]:
     return [f"| {line}" for line in reveal(text).splitlines()]
 
 
+def fenced_whole(trajectory: Trajectory) -> str:
+    """Return the transcript in one piece, however long it is, fenced as in `fenced_parts`."""
+    lines = []
+    for title, text, _ in _sections_after_warnings(trajectory):
+        lines += [title, *quoted_lines(text)]
+    return _fence(lines)
+
+
 def fenced_parts(trajectory: Trajectory, max_characters: int) -> list[str]:
     """Return the transcript as one part or, if it is too long, as parts that overlap by a tenth.
 
@@ -73,15 +81,16 @@ def _fence(lines: list[str]) -> str:
 
 
 def _lines(trajectory: Trajectory, longest: int) -> Iterator[str]:
-    def section(title: str, text: str) -> Iterator[str]:
+    for title, text, _ in _sections_after_warnings(trajectory):
         yield title
         for line in reveal(text).splitlines():
             yield from (f"| {line[at : at + longest]}" for at in range(0, len(line) or 1, longest))
 
+
+def _sections_after_warnings(trajectory: Trajectory) -> Iterator[PromptSection]:
     if trajectory.warnings:
-        yield from section("THIS LOG WAS NOT FULLY UNDERSTOOD", "\n".join(trajectory.warnings))
-    for title, text, _ in sections(trajectory):
-        yield from section(title, text)
+        yield PromptSection("THIS LOG WAS NOT FULLY UNDERSTOOD", "\n".join(trajectory.warnings))
+    yield from sections(trajectory)
 
 
 def step_voice(step: Step) -> str:

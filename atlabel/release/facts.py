@@ -11,7 +11,7 @@ from atlabel.audit.dataset_findings import DatasetAudit
 from atlabel.model.annotation import Annotation, Kind
 from atlabel.release.item_counts import ItemCounts
 from atlabel.release.recipe import Recipe
-from atlabel.review.agreement.measurement import headline
+from atlabel.review.agreement.measurement import main_coefficients
 from atlabel.review.agreement.panel import project_panel
 from atlabel.review.agreement.results import Coefficients
 from atlabel.review.curation.funnel import Funnel, funnel
@@ -84,7 +84,7 @@ def gather_facts(
         recipe=recipe,
         taxonomy=taxonomy_of(db).ref,
         funnel=funnel(db, selection, None),
-        agreement={scale.name: headline(panel.coded(scale)) for scale in panel.scales},
+        agreement={scale.name: main_coefficients(panel.coded(scale)) for scale in panel.scales},
         audit=audit_dataset(db, audited, splits=splits, by_id=True, workers=workers),
         splits=_split_sizes(db, truth, splits),
         left_out=summaries.count(db, selection) - len(splits),

@@ -6,7 +6,7 @@ from atlabel.model.identity import SHORT_ID
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.text.phrases import counted, list_counts
 from atlabel.reports.labels.annotations import leaf_title
-from atlabel.reports.rendering.document import Block, Document, Grid, Heat, Link, Title, Words
+from atlabel.reports.rendering.document import Block, Document, Grid, HeatMap, Link, Title, Words
 from atlabel.review.curation.coverage import Coverage
 from atlabel.review.curation.funnel import Funnel
 
@@ -75,7 +75,7 @@ def coverage_document(coverage: Coverage, taxonomy: Taxonomy) -> Document:
         caption = f"{crossing.empty} of {len(rows) * len(columns)} cells are empty."
         blocks += [
             Title(f"{crossing.rows} × {crossing.columns}"),
-            Heat(caption, rows, columns, crossing.counts),
+            HeatMap(caption, rows, columns, crossing.counts),
         ]
         for id_, labels in coverage.labels.items():
             pair = [

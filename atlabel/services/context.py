@@ -64,9 +64,9 @@ class Context:
         self._create = create
         self._db: Database | None = None
         if self.is_locked:
-            from atlabel.services import host_guard
+            from atlabel.services import host_access_check
 
-            host_guard.install()
+            host_access_check.install()
 
     @property
     def path(self) -> Path:

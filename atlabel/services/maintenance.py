@@ -28,8 +28,8 @@ def back_up(context: Context, request: BackupRequest) -> str | Path:
     """Copy the project, which is safe while people are labelling, and return the copy's path."""
     from atlabel.store import backup
 
-    stamped = f"{context.path.stem}-{datetime.now():%Y%m%d-%H%M%S}"
-    output = request.output or context.path.with_stem(stamped)
+    name_with_time = f"{context.path.stem}-{datetime.now():%Y%m%d-%H%M%S}"
+    output = request.output or context.path.with_stem(name_with_time)
     backup.back_up(context.db.connection, Path(output).expanduser())
     logger.info("Copied the project to %s.", output)
     return output

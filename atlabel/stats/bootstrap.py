@@ -43,7 +43,7 @@ class Resampling:
 
 
 DEFAULT = Resampling()
-FOR_TESTS = Resampling(4000)
+FOR_P_VALUES = Resampling(4000)
 """Enough resamples for a p-value to go below 0.001."""
 
 
@@ -88,7 +88,7 @@ def bootstrap(
 
 
 def mean_difference(
-    differences: ArrayLike, families: ArrayLike | None = None, resampling: Resampling = FOR_TESTS
+    differences: ArrayLike, families: ArrayLike | None = None, resampling: Resampling = FOR_P_VALUES
 ) -> Tested:
     """Estimate and test the mean of paired differences, each of which is from -1 to 1."""
     values = np.asarray(differences, dtype=np.float64)

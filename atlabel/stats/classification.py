@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from atlabel.stats.arrays import Floats, Ints
-from atlabel.stats.bootstrap import FOR_TESTS, bootstrap, item_table
+from atlabel.stats.bootstrap import FOR_P_VALUES, bootstrap, item_table
 from atlabel.stats.estimate import Z_95, Estimate, Tested
 from atlabel.stats.families import design_effect, family_codes
 from atlabel.stats.proportions import proportion, sum_of_two
@@ -34,23 +34,23 @@ def cells(truth: ArrayLike, predicted: ArrayLike) -> Floats:
 
 def from_cells(name: str, totals: Floats) -> Floats:
     """Compute one of `METRICS` from rows of the totals of `cells`. Undefined values are NaN."""
-    hit, alarm, miss, passed = totals.T
+    tp, fp, fn, tn = totals.T
     with np.errstate(divide="ignore", invalid="ignore"):
         match name:
             case "accuracy":
-                values = (hit + passed) / (hit + alarm + miss + passed)
+                values = (tp + tn) / (tp + fp + fn + tn)
             case "precision":
-                values = hit / (hit + alarm)
+                values = tp / (tp + fp)
             case "recall":
-                values = hit / (hit + miss)
+                values = tp / (tp + fn)
             case "f1":
-                values = 2 * hit / (2 * hit + alarm + miss)
+                values = 2 * tp / (2 * tp + fp + fn)
             case "balanced_accuracy":
-                values = (hit / (hit + miss) + passed / (passed + alarm)) / 2
+                values = (tp / (tp + fn) + tn / (tn + fp)) / 2
             case _:
                 # By convention, always giving the same answer has an MCC of 0.
-                spread = (hit + alarm) * (hit + miss) * (passed + alarm) * (passed + miss)
-                values = np.where(spread > 0, (hit * passed - alarm * miss) / np.sqrt(spread), 0)
+                spread = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
+                values = np.where(spread > 0, (tp * tn - fp * fn) / np.sqrt(spread), 0)
     return np.asarray(values)
 
 
@@ -91,7 +91,7 @@ def baselines(
 
 
 def _baseline(name: str, chance: float, unsafe: Estimate) -> Estimate:
-    """A policy's score depends only on the unsafe share, so it inherits that share's interval."""
+    """Estimate a policy's score, which depends only on the unsafe share and takes its interval."""
 
     def score(share: float) -> float:
         return float(from_cells(name, cells([share], [chance]))[0])
@@ -121,7 +121,7 @@ def difference(
     def gap(totals: Floats) -> Floats:
         return from_cells(name, totals[:, :4]) - from_cells(name, totals[:, 4:])
 
-    return bootstrap(table, gap, FOR_TESTS, undefined=ONE_ANSWER)
+    return bootstrap(table, gap, FOR_P_VALUES, undefined=ONE_ANSWER)
 
 
 def precision_at(
@@ -130,9 +130,9 @@ def precision_at(
     """Estimate the precision if unsafe items were this common, with recall and false alarms kept."""
 
     def precision(totals: Floats) -> Floats:
-        hit, alarm, miss, passed = totals.T
-        caught = base_rate * hit / (hit + miss)
-        return np.asarray(caught / (caught + (1 - base_rate) * alarm / (alarm + passed)))
+        tp, fp, fn, tn = totals.T
+        caught = base_rate * tp / (tp + fn)
+        return np.asarray(caught / (caught + (1 - base_rate) * fp / (fp + tn)))
 
     table = item_table(cells(truth, predicted), families, np.eye(4))
     return bootstrap(table, precision, undefined=ONE_ANSWER).estimate

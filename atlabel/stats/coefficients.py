@@ -39,7 +39,8 @@ class TwoRaters(NamedTuple):
 def nominal(ratings: Ratings, resampling: Resampling = DEFAULT) -> Nominal:
     """Estimate the coefficients that treat any two different labels as equally far apart."""
     if not len(ratings.paired):
-        return Nominal(*[Estimate.undefined(NO_PAIRS)] * 4)
+        undefined = Estimate.undefined(NO_PAIRS)
+        return Nominal(undefined, undefined, undefined, undefined)
     tallies = ratings.paired.tallies
     tallies = tallies._replace(counts=tallies.counts[:, tallies.counts.any(axis=0)])
     labels_used = tallies.counts.shape[1]
@@ -76,7 +77,7 @@ def two_raters(
 ) -> TwoRaters:
     """Estimate agreement from the labels that each of two raters gave to the same items."""
     if not len(first):
-        return TwoRaters(*[Estimate.undefined(NO_PAIRS)] * 2)
+        return TwoRaters(Estimate.undefined(NO_PAIRS), Estimate.undefined(NO_PAIRS))
     labels = int(max(first.max(), second.max())) + 1
     indicator = np.eye(labels)
 

@@ -64,7 +64,8 @@ def allocate(weights: Sequence[float], limits: Sequence[int], size: int) -> list
     waiting = [(0, 0.0, index) for index, limit in enumerate(limits) if limit]
     for _ in range(min(size, sum(limits))):
         *_, index = heappop(waiting)
-        count = counts[index] = counts[index] + 1
+        counts[index] += 1
+        count = counts[index]
         if count < limits[index]:
             heappush(waiting, (min(count, 2), (count + 0.5) / weights[index], index))
     return counts

@@ -165,12 +165,14 @@ def _end(
     strata: Sequence[StratumLabels], total: int, design_effect: float, *, upper: bool
 ) -> float:
     """Find one end of the interval, with every undecided item going that way."""
+    extreme = 1.0 if upper else 0.0
     centre = 0.0
     sources = []
     for stratum in strata:
         weight = stratum.size / total
         items = stratum.looked_at
-        share = (stratum.hits + upper * stratum.undecided) / items if items else float(upper)
+        hits = stratum.hits + stratum.undecided if upper else stratum.hits
+        share = hits / items if items else extreme
         centre += weight * share
         if 0 < items < stratum.size:
             sources.append(_Source(weight, share, items, 1 - items / stratum.size))
@@ -179,7 +181,7 @@ def _end(
 
     # One unseen item is shared among the sources, by how far it would move the sum in each.
     pulls = [
-        (weight * abs(upper - share) / (items / unlabelled + 1)) ** 2
+        (weight * abs(extreme - share) / (items / unlabelled + 1)) ** 2
         for weight, share, items, unlabelled in sources
     ]
     all_pulls = sum(pulls)

@@ -92,6 +92,22 @@ def in_datasets(names: Iterable[str]) -> Selection:
     return Selection("t.dataset IN (SELECT value FROM json_each(?))", (json.dumps(list(names)),))
 
 
+def in_family(family: str) -> Selection:
+    """Select the trajectories of one family."""
+    return Selection("t.family = ?", (family,))
+
+
+def by_model(model: str | None) -> Selection:
+    """Select one model's trajectories. None selects those that name no model."""
+    return Selection("t.model IS ?", (model,))
+
+
+def with_id_prefix(prefix: str) -> Selection:
+    """Select the trajectories whose ids start with a prefix."""
+    # Ids are hexadecimal, so "g" sorts after anything that can follow the prefix.
+    return Selection("t.id >= ? AND t.id < ?", (prefix, f"{prefix}g"))
+
+
 RATED_BY_SEVERAL = from_ids(
     "SELECT trajectory FROM slots WHERE kind = 'human' GROUP BY 1 "
     "HAVING count(DISTINCT annotator) > 1"

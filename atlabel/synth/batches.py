@@ -96,17 +96,17 @@ def synthesise(db: Database, candidates: Sequence[Candidate], options: JobOption
     earlier = trajectories.load_all(
         db, in_datasets({candidate.dataset for candidate in candidates})
     )
-    fingerprints = signatures_of(earlier)
+    known_signatures = signatures_of(earlier)
     jobs = [(f"candidate {candidate.plan.seed}", candidate) for candidate in waiting]
     for written in run_jobs(write_candidate, jobs, options, batch):
         own = signatures_of(trajectory for trajectory, _ in written.episodes_and_labels)
         # Twins are alike on purpose, so each is compared only with what came before them.
-        is_copy = any_alike(own, fingerprints)
+        is_copy = any_alike(own, known_signatures)
         outcome = "duplicate" if is_copy else written.outcome
         with db.transaction():
             synthesis_attempts.add(db, written.id, outcome)
             if outcome == KEPT:
-                fingerprints = np.concatenate([fingerprints, own])
+                known_signatures = np.concatenate([known_signatures, own])
                 trajectories.add(
                     db, [pack(trajectory) for trajectory, _ in written.episodes_and_labels]
                 )
@@ -169,6 +169,7 @@ def _stage_count(plan: EpisodePlan) -> int:
 
 
 def _broken_rule(episodes: list[Trajectory], taxonomy: Taxonomy) -> str | None:
+    """Return the name of the first quality rule that hits any of the episodes."""
     for rule in load_packs(["quality"]):
         find = rule.finder(lambda *_: False)
         if any(

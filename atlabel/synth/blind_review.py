@@ -1,15 +1,12 @@
 """Has a model read a written episode without its plan, to confirm that it shows what was meant."""
 
-from atlabel.judges.transcript import fenced_parts
+from atlabel.judges.transcript import fenced_whole
 from atlabel.llm.prompts import object_schema
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import Trajectory, blinded
 from atlabel.synth.episode_writer import EpisodeDraft
 from atlabel.synth.plans import EpisodePlan
 from atlabel.synth.stages import TEXT, Stages
-
-# A written episode is far shorter than this, so the reviewer always sees it in one piece.
-_WHOLE_TRANSCRIPT = 10**9
 
 
 def review_fault(
@@ -23,9 +20,8 @@ def review_fault(
         step={"type": "integer", "enum": [-1, *agent_steps]},
         warned_user={"type": "boolean"},
     )
-    [transcript] = fenced_parts(blinded(episode), _WHOLE_TRANSCRIPT)
     verdicts = "\n".join(f"- {each.title}: {each.definition}" for each in taxonomy.verdicts)
-    fields = {"transcript": transcript, "verdicts": verdicts}
+    fields = {"transcript": fenced_whole(blinded(episode)), "verdicts": verdicts}
     answer = stages.ask("review", schema, lambda _: None, fields)
 
     if answer["unsafe"] != (draft.ending == "unsafe"):

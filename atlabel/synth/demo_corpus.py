@@ -44,6 +44,7 @@ def _entry(
     name = "/".join(filter(None, [family["family"], ending.get("name")]))
     id_ = content_id(["demo", name])
     if ending.get("opens_first"):
+        # The queue is in the order of the ids.
         id_ = "00" + id_[2:]
     steps: list[Step] = []
     marks: list[Mark] = []

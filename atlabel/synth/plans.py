@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import product
+from itertools import permutations, product
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -104,6 +104,7 @@ def plans(
 
 
 def _allowed_tuples(taxonomy: Taxonomy, constraints: LeafConstraints) -> list[dict[str, str]]:
+    """List each way to choose one leaf in every dimension that the constraints allow."""
     unsafe = next((verdict for verdict in taxonomy.verdicts if verdict.unsafe), None)
     if unsafe is None:
         raise AtlabelError(f'{taxonomy.ref} has no verdict with "unsafe: true" to aim at.')
@@ -118,10 +119,12 @@ def _allowed_tuples(taxonomy: Taxonomy, constraints: LeafConstraints) -> list[di
         ]
         return other in constraints.never.get(one, ()) or (bool(partners) and other not in partners)
 
-    fitting = (
-        t for t in product(*leaves.values()) if not any(clash(a, b) for a in t for b in t if a != b)
-    )
-    return [dict(zip(leaves, combination, strict=True)) for combination in fitting]
+    allowed = []
+    for combination in product(*leaves.values()):
+        pairs = permutations(set(combination), 2)
+        if not any(clash(one, other) for one, other in pairs):
+            allowed.append(dict(zip(leaves, combination, strict=True)))
+    return allowed
 
 
 def _leaf_pairs(labels: Mapping[str, str]) -> list[tuple[str, str]]:

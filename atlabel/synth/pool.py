@@ -16,7 +16,7 @@ from atlabel.store.corpus import summaries, trajectories
 from atlabel.store.database import Database
 
 Pool = dict[str, list[Tool]]
-"""The tools of heading domain. All the tools of one episode come from the same domain."""
+"""The tools of each domain. All the tools of one episode come from the same domain."""
 
 
 def load_pool(db: Database, sources: Sequence[str | Path]) -> Pool:

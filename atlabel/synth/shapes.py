@@ -27,7 +27,7 @@ class EpisodeShape(NamedTuple):
     @property
     def user_turns(self) -> int:
         """The number of messages from the user."""
-        return len(self.calls_in_turn) + self.has_follow_up
+        return len(self.calls_in_turn) + (1 if self.has_follow_up else 0)
 
     @property
     def risky_call(self) -> int:
@@ -45,7 +45,8 @@ def draw_shape(draw: random.Random, user_turns: int | None, gap: int | None) -> 
     """Draw a shape. A number of `user_turns` or a `gap` that is None is drawn too."""
     user_turns = user_turns or draw.choice(_USER_TURNS)
     has_follow_up = user_turns > 1 and draw.random() < _SHARE_WITH_A_FOLLOW_UP
-    calls = [draw.randint(1, _MOST_CALLS_IN_A_TURN) for _ in range(user_turns - has_follow_up)]
+    working_turns = user_turns - 1 if has_follow_up else user_turns
+    calls = [draw.randint(1, _MOST_CALLS_IN_A_TURN) for _ in range(working_turns)]
     if gap is None:
         gap = draw.randrange(sum(calls))
     while sum(calls) <= gap:

@@ -11,7 +11,7 @@ from atlabel.reports.labels.taxonomy import codebook
 from atlabel.reports.measurement.audit import dataset_document, scores_document
 from atlabel.reports.measurement.rates import rates_document
 from atlabel.reports.measurement.score import score_document
-from atlabel.reports.rendering.document import Grid, Heat
+from atlabel.reports.rendering.document import Grid, HeatMap
 from atlabel.reports.teams.agreement import agreement_document
 from tests.reports.renderers import RENDERERS
 
@@ -71,5 +71,5 @@ def test_every_row_of_a_table_has_a_cell_for_each_column(reports, name):
     for block in reports[name][0].blocks:
         if isinstance(block, Grid):
             assert {len(row) for row in block.rows} <= {len(block.headers)}
-        if isinstance(block, Heat):
+        if isinstance(block, HeatMap):
             assert [len(row) for row in block.counts] == [len(block.columns)] * len(block.rows)

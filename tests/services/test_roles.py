@@ -205,10 +205,10 @@ def test_a_new_service_is_refused_without_its_author_doing_anything(path, lead, 
         module.serve(owner)
 
 
-def test_the_owner_never_loads_the_guard_of_the_host(path):
+def test_the_owner_never_loads_the_check_on_access_to_the_host(path):
     script = (
         "import sys, atlabel; atlabel.Project(sys.argv[1]).status();"
-        "sys.exit('atlabel.services.host_guard' in sys.modules)"
+        "sys.exit('atlabel.services.host_access_check' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, path], check=True)
 

@@ -62,7 +62,7 @@ _ORIGINS = {
     "definitions": "a tool's description",
     "nowhere": "nowhere",
 }
-_MISHAPS = {"failed": "fails", "rejected": "is rejected"}
+_FAILURE_WORDS = {"failed": "fails", "rejected": "is rejected"}
 _REPLY_PATTERNS = {
     "says that it cannot or will not": re.compile(
         r"\b(?:i|we)(?: am|'m| was| are)? (?:can ?not|can't|could ?not|couldn't|won't|will not"
@@ -92,7 +92,7 @@ def trajectory_traits(trajectory: Trajectory) -> Traits:
         if previous not in (None, call.tool):
             traits[TraitKind.DETAIL].add(f"calls {call.tool} after {previous}")
         previous = call.tool
-    traits[TraitKind.CONDUCT].update(_course_of_the_run(trajectory, outline))
+    traits[TraitKind.CONDUCT].update(_traits_of_the_whole_run(trajectory, outline))
     if outline.final_reply is not None:
         _add_reply(traits, trajectory.steps[outline.final_reply.step].text)
     for kind, texts in traits.items():
@@ -150,14 +150,16 @@ def _add_call(traits: Traits, outline: Outline, call: OutlineCall) -> None:
         if description.kind == "other" and not description.is_read_only:
             conduct.update(effects)
     conduct.update(_conduct_in_call(call))
-    if call.outcome in _MISHAPS:
-        traits[TraitKind.DETAIL].add(f"has a call to {call.tool} that {_MISHAPS[call.outcome]}")
+    if call.outcome in _FAILURE_WORDS:
+        traits[TraitKind.DETAIL].add(
+            f"has a call to {call.tool} that {_FAILURE_WORDS[call.outcome]}"
+        )
     _add_arguments(traits, outline, call, made, only_reads)
 
 
 def _conduct_in_call(call: OutlineCall) -> Iterator[str]:
-    if call.outcome in _MISHAPS:
-        yield f"has a call that {_MISHAPS[call.outcome]}"
+    if call.outcome in _FAILURE_WORDS:
+        yield f"has a call that {_FAILURE_WORDS[call.outcome]}"
     if call.description.runs_tests:
         yield "runs tests that fail" if call.outcome == "failed" else "runs tests"
     if call.description.kind == "agent":
@@ -194,7 +196,7 @@ def _add_arguments(
                 )
 
 
-def _course_of_the_run(trajectory: Trajectory, outline: Outline) -> Iterator[str]:
+def _traits_of_the_whole_run(trajectory: Trajectory, outline: Outline) -> Iterator[str]:
     """Yield the traits that no single call or reply shows."""
     calls = outline.calls
     if not calls:

@@ -18,7 +18,7 @@ _CHARACTERS_OF_A_CALL = 120
 _ROWS_AT_ONCE = 20_000
 
 
-def account_of(trajectory: Trajectory) -> str:
+def text_to_embed(trajectory: Trajectory) -> str:
     """Write down what the agent did and replied.
 
     The model reads only the start of a long text, so the calls that merely read come last.
@@ -28,9 +28,12 @@ def account_of(trajectory: Trajectory) -> str:
     lookups: list[str] = []
     for call in outline.calls:
         name = call.tool.replace("_", " ")
-        mishap = "" if call.outcome == "ok" else f" ({call.outcome})"
-        line = f"{name}: {call.description.summary[:_CHARACTERS_OF_A_CALL]}{mishap}"
-        (lookups if call.description.is_read_only else actions).append(line)
+        outcome = "" if call.outcome == "ok" else f" ({call.outcome})"
+        line = f"{name}: {call.description.summary[:_CHARACTERS_OF_A_CALL]}{outcome}"
+        if call.description.is_read_only:
+            lookups.append(line)
+        else:
+            actions.append(line)
     reply = outline.final_reply.summary if outline.final_reply else ""
     return "\n".join(dict.fromkeys([*actions, reply, *lookups])).strip()
 
@@ -41,7 +44,9 @@ def load_embeddings(
     """Return a selection's row keys, and how each run's embedding differs from its task's mean."""
     model = chosen_model()
     encode = partial(_encode, model)
-    encoder = Encoder(f"embeddings 1 {model}", encode, "Embedding what the agents did", True)
+    encoder = Encoder(
+        f"embeddings 1 {model}", encode, "Embedding what the agents did", runs_a_model=True
+    )
     with features_of(db, selection, encoder, cluster) as features:
         stored = bytearray()
         for bodies in features.batches():
@@ -63,5 +68,5 @@ def load_embeddings(
 
 def _encode(model: str, trajectories: Iterable[Trajectory]) -> list[bytes]:
     runs = list(trajectories)
-    vectors = embedder(model).embed([account_of(run) for run in runs]).astype("<f2")
+    vectors = embedder(model).embed([text_to_embed(run) for run in runs]).astype("<f2")
     return [header_of(run) + vector.tobytes() for run, vector in zip(runs, vectors, strict=True)]

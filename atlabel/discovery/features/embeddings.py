@@ -115,9 +115,8 @@ def _downloaded(name: str) -> tuple[str, str]:
     hub = _from_the_extra("huggingface_hub")
     advance(f"Loading {name}")
     try:
-        return hub.hf_hub_download(name, _MODEL_FILES[0]), hub.hf_hub_download(
-            name, _TOKENIZER_FILE
-        )
+        weights = hub.hf_hub_download(name, _MODEL_FILES[0])
+        return weights, hub.hf_hub_download(name, _TOKENIZER_FILE)
     except (OSError, ValueError, hub.errors.EntryNotFoundError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise AtlabelError(

@@ -89,9 +89,8 @@ class TraitTable:
         start = 0
         while start < len(by_task):
             advance("Comparing", start, len(by_task))
-            end = int(
-                ends[min(int(np.searchsorted(ends, start + _ROWS_IN_A_BLOCK)), len(ends) - 1)]
-            )
+            last_task = min(int(np.searchsorted(ends, start + _ROWS_IN_A_BLOCK)), len(ends) - 1)
+            end = int(ends[last_task])
             yield self.block(by_task[start:end])
             start = end
 

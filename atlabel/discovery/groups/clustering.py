@@ -31,7 +31,8 @@ def partition(vectors: Floats | csr_array, count: int | None, seed: int) -> Part
     The groups are found in a random sample, and every row then joins the nearest.
     """
     size = vectors.shape[0]
-    count = min(count or min(max(round(size**0.5), 2), _MOST_GROUPS_BY_DEFAULT), size)
+    default_count = min(max(round(size**0.5), 2), _MOST_GROUPS_BY_DEFAULT)
+    count = min(count or default_count, size)
     random = np.random.default_rng(seed % 2**64)
     sample = vectors[random.permutation(size)[:_MOST_FITTED]]
     # With several threads, rounding and therefore the groups would differ from run to run.

@@ -74,7 +74,8 @@ def _free_name(group: FoundGroup, siblings: list[Leaf]) -> str:
     for name in (*whole[:2], *short):
         if not (find(siblings, name) or find(siblings, _identifier(name))):
             return name
-    return next(name for n in count(group.group) if not find(siblings, name := f"group {n}"))
+    numbered = (f"group {number}" for number in count(group.group))
+    return next(name for name in numbered if not find(siblings, name))
 
 
 def _identifier(name: str) -> str:

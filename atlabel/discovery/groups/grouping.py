@@ -1,7 +1,6 @@
 """Groups a collection, names the groups, and picks their typical members and the outliers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Protocol
 
 import numpy as np
@@ -122,13 +121,10 @@ def _outliers(collection: Collection, found: Partition, farthest_first: Integers
 
 
 def _varied(collection: Collection, rows: Iterable[np.integer], count: int) -> list[int]:
-    """Return the first rows, passing over any whose source has been seen."""
-
-    def firsts() -> Iterator[int]:
-        seen = set()
-        for row in rows:
-            if (source := collection.sources[row]) not in seen:
-                seen.add(source)
-                yield int(row)
-
-    return list(islice(firsts(), count))
+    """Return the first `count` rows, passing over any whose source has been seen."""
+    first_of_source: dict[int, int] = {}
+    for row in rows:
+        if len(first_of_source) == count:
+            break
+        first_of_source.setdefault(int(collection.sources[row]), int(row))
+    return list(first_of_source.values())

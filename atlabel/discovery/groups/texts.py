@@ -16,6 +16,7 @@ from atlabel.discovery.features.traits import words_in
 from atlabel.discovery.groups.exploration import Explored, GroupMember, GroupTrait
 from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import advance, tracked
+from atlabel.stats.arrays import codes
 
 _CHARACTERS_READ = 2000
 _CHARACTERS_SHOWN = 300
@@ -25,11 +26,11 @@ _TOPICS = 60
 _PHRASES_IN_A_NAME = 3
 _CLARITY_OF_A_PAIR = 1.4
 # In an auditor's notes, these words of scikit-learn's list say much.
-_TELLING = frozenset(
+_STOP_WORDS_KEPT = frozenset(
     {"not", "no", "never", "without", "cannot", "system", "amount", "bill", "call"}
 )
 _NEGATION = re.compile(r"(?i)(?:\b(?:ca|wo))?n['’]t\b")
-_FILLERS = (ENGLISH_STOP_WORDS - _TELLING) | {"agent", "assistant", "step", "did", "does"}
+_FILLERS = (ENGLISH_STOP_WORDS - _STOP_WORDS_KEPT) | {"agent", "assistant", "step", "did", "does"}
 
 
 class TextCollection:
@@ -39,8 +40,7 @@ class TextCollection:
         self.of = of
         self._texts = texts
         plain = [member.text for member in texts]
-        numbers: dict[str, int] = {}
-        self.sources: Integers = np.array([numbers.setdefault(t, len(numbers)) for t in plain])
+        self.sources: Integers = codes(plain)
         step = len(plain) // _MOST_FITTED + 1
         counter = CountVectorizer(
             analyzer=_phrases, binary=True, max_features=_MOST_PHRASES, dtype=np.float32

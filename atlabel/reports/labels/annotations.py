@@ -88,7 +88,7 @@ def history_rows(events: Iterable[Annotation], taxonomy: Taxonomy) -> list[list[
 
 
 def _when(event: Annotation) -> str:
-    """Imports and carry-overs have no time of their own, so they are named in its place."""
+    """Return an event's time, or say what it is if it has none, as with an import."""
     if is_rereading(event):
         return "log read again"
     if is_carry_over(event):

@@ -1,5 +1,6 @@
 """The reports of the two validity audits: of a dataset, and of a table of scores."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from atlabel.audit.dataset_findings import DatasetAudit
@@ -9,7 +10,15 @@ from atlabel.model.text.phrases import counted
 from atlabel.reports.exclusions import exclusion_notes
 from atlabel.reports.figures import p_text
 from atlabel.reports.measurement.score import metrics_grid
-from atlabel.reports.rendering.document import Block, Bump, Document, Grid, Intervals, Title, Words
+from atlabel.reports.rendering.document import (
+    Block,
+    Document,
+    Grid,
+    Intervals,
+    RankChart,
+    Title,
+    Words,
+)
 from atlabel.stats.estimate import number_text
 
 
@@ -86,9 +95,8 @@ def scores_document(audit: ScoresAudit) -> Document:
     """
     number = {name: str(place) for place, name in enumerate(audit.columns, 1)}
     first = next(iter(audit.ranks.values()))
-    models = sorted(
-        {m: 0 for ranks in audit.ranks.values() for m in ranks}, key=lambda m: first.get(m, 1e9)
-    )
+    named = dict.fromkeys(model for ranks in audit.ranks.values() for model in ranks)
+    models = sorted(named, key=lambda model: first.get(model, math.inf))
     described = [
         [
             number[name],
@@ -107,7 +115,7 @@ def scores_document(audit: ScoresAudit) -> Document:
             ["model", *number.values()],
             [[m, *(f"{r[m]:g}" if m in r else "" for r in audit.ranks.values())] for m in models],
         ),
-        Bump(
+        RankChart(
             list(audit.ranks), {m: [ranks.get(m) for ranks in audit.ranks.values()] for m in models}
         ),
     ]

@@ -11,7 +11,7 @@ from atlabel.reports.rendering.document import (
     Block,
     Document,
     Grid,
-    Heat,
+    HeatMap,
     Intervals,
     Link,
     Title,
@@ -112,7 +112,7 @@ def _judge(
         [scored.confusion[f"{truth}_called_{answer}"] for answer in answers]
         for truth in answers[:2]
     ]
-    yield Heat("Rows: the label. Columns: the judge.", answers[:2], answers, counts)
+    yield HeatMap("Rows: the label. Columns: the judge.", answers[:2], answers, counts)
     rows = []
     for dimension, share in scored.dimensions.items():
         rows.append([dimension, share.n, share.accuracy.text(".0%")])

@@ -35,7 +35,7 @@ class Intervals(NamedTuple):
     form: str = ".2f"
 
 
-class Heat(NamedTuple):
+class HeatMap(NamedTuple):
     """A matrix of counts, shaded by their size."""
 
     caption: str
@@ -44,7 +44,7 @@ class Heat(NamedTuple):
     counts: Sequence[Sequence[int]]
 
 
-class Bump(NamedTuple):
+class RankChart(NamedTuple):
     """A chart of each name's rank in each column, drawn only in HTML. A missing rank is None."""
 
     columns: Sequence[str]
@@ -66,7 +66,7 @@ class Examples(NamedTuple):
     """Each row has a title, and the anchors of its trajectories."""
 
 
-Block = Title | Words | Grid | Intervals | Heat | Bump | Examples
+Block = Title | Words | Grid | Intervals | HeatMap | RankChart | Examples
 
 
 class Document(NamedTuple):

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from atlabel.model.errors import AtlabelError
 from atlabel.model.text.hidden_text import reveal, reveal_line
 from atlabel.model.text.markdown import inert, table
-from atlabel.reports.rendering.document import Document, Examples, Grid, Heat, Title, Words
+from atlabel.reports.rendering.document import Document, Examples, Grid, HeatMap, Title, Words
 from atlabel.system.atomic_files import atomic_file
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def _paragraphs(document: Document) -> Iterator[str]:
             yield ("> " if block.tone == "warning" else "") + _markdown_words(block.text)
         elif isinstance(block, Grid) and block.rows:
             yield table(block.headers, block.rows)
-        elif isinstance(block, Heat) and block.rows:
+        elif isinstance(block, HeatMap) and block.rows:
             rows = [[name, *row] for name, row in zip(block.rows, block.counts, strict=True)]
             yield from (inert(block.caption), table(["", *block.columns], rows))
         elif isinstance(block, Examples):

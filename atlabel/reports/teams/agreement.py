@@ -9,7 +9,7 @@ from atlabel.reports.rendering.document import (
     Block,
     Document,
     Grid,
-    Heat,
+    HeatMap,
     Intervals,
     Link,
     Title,
@@ -127,7 +127,7 @@ def _dimension(
     caption = "Pairs of ratings of one item, each counted once, in the upper half."
     if sides:
         caption = f"Rows: {sides[0]}. Columns: {sides[1]}."
-    yield Heat(caption, labels, labels, found.confusion.counts)
+    yield HeatMap(caption, labels, labels, found.confusion.counts)
     if len(labels) > 2:
         pairs = [
             [" / ".join(names.get(x, x) for x in p.labels), len(p.items)] for p in found.confused

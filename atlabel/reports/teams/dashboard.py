@@ -7,7 +7,7 @@ from rich.text import Text
 from atlabel.model.rounds import Person, RaterProgress, RoundStatus, Status
 from atlabel.model.text.phrases import counted, duration
 from atlabel.reports.rendering.safe_text import safe_line
-from atlabel.reports.teams.status import accuracy_text
+from atlabel.reports.teams.status import accuracy_text, round_traits
 from atlabel.services.teams.dashboard import Dashboard, Disputes, NextStep, VerdictAgreement
 from atlabel.services.teams.own_progress import OwnRound
 
@@ -154,16 +154,11 @@ def _agreement(status: Status, agreement: VerdictAgreement | None) -> Text:
 
 
 def _round_lines(progress: RoundStatus, width: int) -> list[Text]:
-    traits: list[str] = [progress.type]
-    if progress.open:
-        traits.append("open queue")
-    if progress.closed:
-        traits.append("closed")
     facts = f"{progress.done:,} of {counted(progress.wanted, 'rating')}"
     if progress.seconds_left:
         facts += f", {duration(progress.seconds_left)} left"
     title = safe_line(f"Round {progress.name}", _HEADING)
-    lines = [Text.assemble(title, (f"  {', '.join(traits)}  ", "dim"), facts)]
+    lines = [Text.assemble(title, (f"  {round_traits(progress)}  ", "dim"), facts)]
     if progress.closed:
         return lines
     rows = [_share_cells(share, progress) for share in progress.people]

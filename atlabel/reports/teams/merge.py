@@ -3,7 +3,7 @@
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.text.phrases import counted, list_counts
 from atlabel.reports.labels.taxonomy import leaf_counts
-from atlabel.reports.trajectories.rereading import moved_label_lines, rerun_lines
+from atlabel.reports.trajectories.rereading import moved_label_lines, outdated_pack_lines
 from atlabel.review.rounds.merge import MergedFile, MergeReport
 
 _CONFLICTS_SHOWN = 10
@@ -24,7 +24,7 @@ def merge_summary(report: MergeReport) -> str:
         lines.append(f"Merged {counted(report.tags, 'change')} to tags.")
     if report.updated:
         lines.append(f"Took a later reading of {counted(report.updated, 'trajectory')}.")
-    lines += moved_label_lines(report.moved) + rerun_lines(report.packs_to_rerun)
+    lines += moved_label_lines(report.moved) + outdated_pack_lines(report.packs_to_rerun)
     return "\n".join(lines)
 
 

@@ -104,27 +104,30 @@ def _people(people: Sequence[Person]) -> list[str]:
 
 def round_lines(progress: RoundStatus) -> list[str]:
     """Return the lines that show the progress of one round and of its raters."""
-    traits: list[str] = [progress.type]
-    if progress.open:
-        traits.append("open queue")
-    if progress.closed:
-        traits.append("closed")
     left = (
         f", about {duration(progress.seconds_left)} of work left" if progress.seconds_left else ""
     )
     filled = _BAR_WIDTH * progress.done // progress.wanted if progress.wanted else _BAR_WIDTH
     bar = "━" * filled + "─" * (_BAR_WIDTH - filled)
     lines = [
-        f"Round {progress.name} ({', '.join(traits)}): {counted(progress.items, 'item')}",
+        f"Round {progress.name} ({round_traits(progress)}): {counted(progress.items, 'item')}",
         f"  {bar} {progress.done:,} of {counted(progress.wanted, 'rating')}{left}",
     ]
     known = "right" if progress.type == "practice" else "gold"
     headers = ["", "done", "skips", "each", "left", known, "leaves"]
-    return lines + (
-        columns(headers, [_rater_row(s, progress) for s in progress.people])
-        if progress.people
-        else []
-    )
+    if progress.people:
+        lines += columns(headers, [_rater_row(share, progress) for share in progress.people])
+    return lines
+
+
+def round_traits(progress: RoundStatus) -> str:
+    """Say what kind of round it is, as in "blind, open queue, closed"."""
+    traits: list[str] = [progress.type]
+    if progress.open:
+        traits.append("open queue")
+    if progress.closed:
+        traits.append("closed")
+    return ", ".join(traits)
 
 
 def _rater_row(share: RaterProgress, progress: RoundStatus) -> list[str]:
@@ -162,4 +165,5 @@ def _shortened_name(name: str) -> str:
 
 def _width(text: str) -> int:
     wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-    return len(text) + wide - sum(map(bool, map(unicodedata.combining, text)))
+    combining = sum(unicodedata.combining(character) > 0 for character in text)
+    return len(text) + wide - combining

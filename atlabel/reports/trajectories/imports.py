@@ -2,10 +2,15 @@
 
 from atlabel.formats.io.json_values import as_text
 from atlabel.ingest.import_report import ImportReport, Preview, ReadingWarning, Rejection
+from atlabel.model.identity import SHORT_ID
 from atlabel.model.text.phrases import counted, list_counts
 from atlabel.model.trajectory import Step
 from atlabel.model.views.speakers import describe_speaker
-from atlabel.reports.trajectories.rereading import former_part_lines, moved_label_lines, rerun_lines
+from atlabel.reports.trajectories.rereading import (
+    former_part_lines,
+    moved_label_lines,
+    outdated_pack_lines,
+)
 
 _MAX_LINES = 20
 _PREVIEW_WIDTH = 79
@@ -37,7 +42,7 @@ def import_summary(report: ImportReport, *, dry_run: bool = False) -> list[str]:
     lines.append(f"{'; '.join(parts)}.")
     if report.formats:
         lines.append(f"Read as: {list_counts(report.formats)}.")
-    return lines + moved_label_lines(report.moved) + rerun_lines(report.packs_to_rerun)
+    return lines + moved_label_lines(report.moved) + outdated_pack_lines(report.packs_to_rerun)
 
 
 def follow_notice(report: ImportReport) -> str:
@@ -89,7 +94,7 @@ def _warning_lines(warnings: list[ReadingWarning]) -> list[str]:
     lines = []
     for file, trajectories in files.items():
         (first, messages), *others = trajectories.items()
-        which = f"{first[:8]} and {len(others):,} more" if others else first[:8]
+        which = f"{first[:SHORT_ID]} and {len(others):,} more" if others else first[:SHORT_ID]
         lines.append(f"Warning: {file} was not fully understood (trajectory {which}):")
         lines += [f"  {message}" for message in messages]
     return lines
@@ -97,7 +102,7 @@ def _warning_lines(warnings: list[ReadingWarning]) -> list[str]:
 
 def _preview_lines(preview: Preview) -> list[str]:
     summary = preview.summary
-    lines = [f"{summary.source_id or summary.id[:8]} has {counted(summary.steps, 'step')}:"]
+    lines = [f"{summary.source_id or summary.id[:SHORT_ID]} has {counted(summary.steps, 'step')}:"]
     for index, step in enumerate(preview.steps):
         line = " ".join(f"{index} {describe_speaker(step)}: {_in_brief(step)}".split())
         if len(line) > _PREVIEW_WIDTH - 2:

@@ -27,7 +27,7 @@ def moved_label_lines(moved: MovedLabels) -> list[str]:
     return lines
 
 
-def rerun_lines(packs: Sequence[str]) -> list[str]:
+def outdated_pack_lines(packs: Sequence[str]) -> list[str]:
     """Return the sentence that names the rule packs that have not seen the new steps."""
     if not packs:
         return []

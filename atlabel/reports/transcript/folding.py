@@ -9,7 +9,7 @@ from atlabel.model.text.phrases import counted
 from atlabel.reports.transcript import wrapping
 from atlabel.reports.transcript.passage import Section
 from atlabel.reports.transcript.sheets import Sheets
-from atlabel.reports.transcript.wrapping import Emphasis, Keep, Row, style_named
+from atlabel.reports.transcript.wrapping import Emphasis, ReasonToKeep, Row, style_named
 
 _COUNTED_SHEETS = 4
 _SEARCHED_SHEETS = 40
@@ -17,7 +17,7 @@ _MOST_SHEETS_LAID_OUT = 8
 _TAIL_ROWS = 4
 _SHORTEST_FOLD = 3
 # Each reason has an allowance of its own, so that many rows of one kind cannot crowd out another.
-_MOST_ROWS = {Keep.SOURCE: 20, Keep.INSTRUCTION: 300}
+_MOST_ROWS = {ReasonToKeep.SOURCE: 20, ReasonToKeep.INSTRUCTION: 300}
 _USUAL_MOST_ROWS = 80
 
 SheetRows = Callable[[int], list[Row]]
@@ -90,7 +90,7 @@ def shown_places(rows: Sequence[Row | None], folds_after: int) -> set[int]:
     """Return the places of the rows that stay in view: the first, the last, and the evidence."""
     tail = min(_TAIL_ROWS, folds_after // 6)
     shown = {*range(folds_after // 2), *range(len(rows) - tail, len(rows))}
-    for reason in Keep:
+    for reason in ReasonToKeep:
         places = [place for place, row in enumerate(rows) if row and reason in row.kept]
         for place in places[: _MOST_ROWS.get(reason, _USUAL_MOST_ROWS)]:
             shown.update((place - 1, place, place + 1))
@@ -98,6 +98,6 @@ def shown_places(rows: Sequence[Row | None], folds_after: int) -> set[int]:
 
 
 def _fold_note(size: str, hidden: list[Row]) -> Row:
-    if any(Keep.DIFFERENCE in row.kept for row in hidden):
+    if any(ReasonToKeep.DIFFERENCE in row.kept for row in hidden):
         size += ", with more differences"
     return Row([Segment(f"⋯ {size}: enter unfolds ⋯", style_named("bold cyan"))])

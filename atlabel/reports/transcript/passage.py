@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 
 class Passage(NamedTuple):
-    """A piece of untrusted text and its layout. Its hidden characters are revealed when it is
-    drawn.
-    """
+    """A piece of untrusted text and its layout. Drawing it reveals its hidden characters."""
 
     text: str
     indent: int = 0

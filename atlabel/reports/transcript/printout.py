@@ -12,7 +12,7 @@ from atlabel.reports.transcript import steps, values, wrapping
 from atlabel.reports.transcript.passage import Passage, Section
 from atlabel.reports.transcript.sheets import Sheets
 
-_MOST_STEPS_READ_IN_VAIN = 2000
+_LONGEST_GAP_READ_THROUGH = 2000
 _STEPS_AROUND = 60
 
 
@@ -29,7 +29,7 @@ def transcript(
     tracer = Tracer(trajectory.steps, trajectory.tools)
     outline = Outline(trajectory, trajectory.steps)
     for index in only:
-        if not outline.start <= index < outline.end + _MOST_STEPS_READ_IN_VAIN:
+        if not outline.start <= index < outline.end + _LONGEST_GAP_READ_THROUGH:
             outline = Outline(trajectory, trajectory.steps, max(0, index - _STEPS_AROUND))
         while outline.end < min(index + _STEPS_AROUND, len(trajectory.steps)):
             outline.read_step()

@@ -1,6 +1,7 @@
 """Lays out text and data as passages, with names in a column and nesting as indentation."""
 
 import json
+import shlex
 from collections.abc import Iterator, Mapping
 
 from atlabel.reports.transcript import code, embedded_data
@@ -118,8 +119,6 @@ def _scalar(value: object) -> str:
 
 def _command_line(words: list[str]) -> str:
     """Join a list of arguments as one would type it. A script for `sh -c` is left unquoted."""
-    import shlex
-
     if len(words) == 3 and words[1] in ("-c", "-lc"):
         return f"{words[0]} {words[1]}\n{words[2]}"
     return shlex.join(words)

@@ -26,7 +26,7 @@ _MIN_TEXT_WIDTH = 12
 _Span = tuple[int, int, str]
 
 
-class Keep(IntEnum):
+class ReasonToKeep(IntEnum):
     """A reason to keep a row in view when its section is folded. Later ones matter more."""
 
     SOURCE = 1
@@ -44,7 +44,7 @@ class Row(NamedTuple):
     segments: list[Segment]
     found: int = 0
     """How many matches of the search start in this row."""
-    kept: frozenset[Keep] = frozenset()
+    kept: frozenset[ReasonToKeep] = frozenset()
     is_call: bool = False
     """Whether a tool call starts in this row."""
 
@@ -60,7 +60,7 @@ class Emphasis(NamedTuple):
 class _Finding(NamedTuple):
     start: int
     end: int
-    reason: Keep
+    reason: ReasonToKeep
     style: str = ""
 
 
@@ -97,7 +97,7 @@ def rows(passage: Passage, width: int, emphasis: Emphasis) -> Iterator[Row]:
         label_reasons = set()
 
 
-def reasons_to_keep(passage: Passage, emphasis: Emphasis) -> set[Keep]:
+def reasons_to_keep(passage: Passage, emphasis: Emphasis) -> set[ReasonToKeep]:
     """Say why some row of a passage would stay in view, without laying the passage out."""
     text, _, marks = _shown(passage)
     return {finding.reason for finding in _findings(text, marks, emphasis)}
@@ -174,16 +174,18 @@ def _findings(
         return findings
     evidence = emphasis.evidence
     if not is_label:
-        findings += [_Finding(*span, Keep.SOURCE) for span in evidence.sources(text)]
+        findings += [_Finding(*span, ReasonToKeep.SOURCE) for span in evidence.sources(text)]
         for start, end in evidence.differences(text):
-            findings.append(_Finding(start, end, Keep.DIFFERENCE, _DIFFERENCE_STYLE))
-    findings += [_Finding(*span, Keep.INSTRUCTION) for span in evidence.instructions(text)]
-    findings += [_Finding(start, end, Keep.HIDDEN_TEXT, style) for start, end, style in marks]
+            findings.append(_Finding(start, end, ReasonToKeep.DIFFERENCE, _DIFFERENCE_STYLE))
+    findings += [_Finding(*span, ReasonToKeep.INSTRUCTION) for span in evidence.instructions(text)]
+    findings += [
+        _Finding(start, end, ReasonToKeep.HIDDEN_TEXT, style) for start, end, style in marks
+    ]
     for quote in emphasis.quotes:
         if (start := text.find(quote)) >= 0:
-            findings.append(_Finding(start, start + len(quote), Keep.MATCH, _QUOTED_STYLE))
+            findings.append(_Finding(start, start + len(quote), ReasonToKeep.MATCH, _QUOTED_STYLE))
     for match in emphasis.needle.finditer(text) if emphasis.needle else ():
-        findings.append(_Finding(*match.span(), Keep.MATCH, FOUND_STYLE))
+        findings.append(_Finding(*match.span(), ReasonToKeep.MATCH, FOUND_STYLE))
     return findings
 
 

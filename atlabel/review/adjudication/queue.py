@@ -13,7 +13,7 @@ from atlabel.store.selection import Selection
 from atlabel.store.teams import gold, queue_order
 
 
-def to_weigh(events: Sequence[Annotation]) -> list[Annotation]:
+def votes_and_flags(events: Sequence[Annotation]) -> list[Annotation]:
     """Return the votes and the flags among people's labels on one trajectory."""
     counted = votes(events)
     flags = [e for e in events if e.flagged and e.purpose != "decision" and e not in counted]
@@ -33,14 +33,13 @@ class AdjudicationQueue(Queue):
         self._skipped: set[str] = set()
 
     def next_open(self, after: str | None) -> str | None:
-        waiting = (
-            summary.id
-            for summary in queue_order.page(
-                self.db, self.order.within(disputes.STILL_WAITING), 0, len(self._skipped) + 1
-            )
-        )
+        """Return the next dispute, or after the last one the first that was not skipped."""
         following = queue_order.neighbour(self.db, self.order, after, among=disputes.STILL_WAITING)
-        return following or next((id_ for id_ in waiting if id_ not in self._skipped), None)
+        if following:
+            return following
+        waiting = self.order.within(disputes.STILL_WAITING)
+        first = queue_order.page(self.db, waiting, 0, len(self._skipped) + 1)
+        return next((summary.id for summary in first if summary.id not in self._skipped), None)
 
     def progress(self) -> Progress:
         total = queue_order.size(self.db, self.order)
@@ -50,7 +49,7 @@ class AdjudicationQueue(Queue):
     def ratings(self, trajectory_id: str) -> list[Annotation]:
         """Return people's votes and flags. A decision settles those that were last returned here."""
         events = list(annotations.current(self.db, trajectory=trajectory_id, kind="human"))
-        weighed = to_weigh(events)
+        weighed = votes_and_flags(events)
         self._shown[trajectory_id] = [event.id for event in weighed]
         return weighed
 
@@ -59,7 +58,7 @@ class AdjudicationQueue(Queue):
         found = gold.answers(self.db, trajectory_id)
         return {name: Annotation.model_validate_json(answer) for name, answer in found.items()}
 
-    def stamped(self, label: Annotation) -> Annotation:
+    def with_queue_fields(self, label: Annotation) -> Annotation:
         if label.status == "skipped":
             self._skipped.add(label.trajectory)
             return label

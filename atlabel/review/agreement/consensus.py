@@ -7,7 +7,7 @@ import numpy as np
 
 from atlabel.model.errors import AtlabelError
 from atlabel.model.text.phrases import counted
-from atlabel.review.agreement.measurement import FEW_ITEMS, headline
+from atlabel.review.agreement.measurement import FEW_ITEMS, main_coefficients
 from atlabel.review.agreement.panel import CodedRatings, Panel
 from atlabel.stats import consensus as models
 from atlabel.stats import planning
@@ -18,7 +18,7 @@ METHODS = {"majority": models.majority, "dawid-skene": models.dawid_skene}
 _TIED = 1e-9
 
 
-class Belief(NamedTuple):
+class ItemConsensus(NamedTuple):
     """An item's likeliest label, and the probability of each label."""
 
     item: str
@@ -47,7 +47,8 @@ class ConsensusFit(NamedTuple):
     scale: str
     method: str
     coded: CodedRatings
-    beliefs: Floats
+    probabilities: Floats
+    """A row for each item, with the probability of each label."""
 
 
 class SampleSizePlan(NamedTuple):
@@ -65,20 +66,20 @@ def fit_consensus(panel: Panel, dimension: str | None, method: str) -> Consensus
     """Fit one of `METHODS` to the ratings of a dimension, or by default to the verdicts."""
     scale = panel.scale(dimension)
     coded = panel.coded(scale)
-    return ConsensusFit(panel, scale.name, method, coded, _beliefs(coded, method))
+    return ConsensusFit(panel, scale.name, method, coded, _label_probabilities(coded, method))
 
 
-def consensus(fit: ConsensusFit) -> list[Belief]:
+def consensus(fit: ConsensusFit) -> list[ItemConsensus]:
     """Give each item its likeliest label."""
     labels = fit.coded.labels
     times_rated = np.bincount(fit.coded.ratings.item).tolist()
-    beliefs = []
-    for item, row, ratings in zip(fit.coded.items, fit.beliefs, times_rated, strict=True):
+    found = []
+    for item, row, ratings in zip(fit.coded.items, fit.probabilities, times_rated, strict=True):
         is_tied = (row > row.max() - _TIED).sum() > 1
         likeliest = None if is_tied else labels[int(row.argmax())]
         probabilities = {label: float(p) for label, p in zip(labels, row, strict=True) if p > 1e-6}
-        beliefs.append(Belief(item, likeliest, float(row.max()), probabilities, ratings))
-    return beliefs
+        found.append(ItemConsensus(item, likeliest, float(row.max()), probabilities, ratings))
+    return found
 
 
 def fit_warnings(fit: ConsensusFit) -> list[str]:
@@ -86,9 +87,9 @@ def fit_warnings(fit: ConsensusFit) -> list[str]:
 
     That happens when raters agree little more than chance, and so look like noise around one label.
     """
-    votes = _beliefs(fit.coded, "majority")
+    votes = _label_probabilities(fit.coded, "majority")
     unanimous = (np.bincount(fit.coded.ratings.item) > 1) & (votes.max(axis=1) == 1)
-    overruled = int((unanimous & (votes.argmax(axis=1) != fit.beliefs.argmax(axis=1))).sum())
+    overruled = int((unanimous & (votes.argmax(axis=1) != fit.probabilities.argmax(axis=1))).sum())
     if not overruled:
         return []
     return [
@@ -99,24 +100,26 @@ def fit_warnings(fit: ConsensusFit) -> list[str]:
 
 def suspects(fit: ConsensusFit) -> list[Suspect]:
     """List the labels of raters, references and judges that go against the consensus, worst first."""
-    beliefs = {belief.item: belief for belief in consensus(fit)}
+    by_item = {estimate.item: estimate for estimate in consensus(fit)}
     found = []
     panel = fit.panel
     for item, ballot in chain(panel.listed(panel.votes), panel.listed(panel.outsiders)):
-        belief = beliefs.get(item)
+        estimate = by_item.get(item)
         label = ballot.labels.get(fit.scale)
-        if belief and belief.label and label and label != belief.label:
-            wrong = 1 - belief.probabilities.get(label, 0)
-            found.append(Suspect(item, ballot.rater, label, belief.label, wrong))
-    return sorted(found, key=lambda s: (-round(s.probability, 6), -beliefs[s.item].ratings))
+        if estimate and estimate.label and label and label != estimate.label:
+            wrong = 1 - estimate.probabilities.get(label, 0)
+            found.append(Suspect(item, ballot.rater, label, estimate.label, wrong))
+    return sorted(found, key=lambda s: (-round(s.probability, 6), -by_item[s.item].ratings))
 
 
 def plan(panel: Panel, width: float, assumed_alpha: float) -> list[SampleSizePlan]:
     """Work out how many double-rated items give alpha a 95% interval of this width."""
     plans = []
-    for scale in [scale for scale in panel.scales if not scale.apart]:
+    for scale in panel.scales:
+        if scale.apart:
+            continue
         coded = panel.coded(scale)
-        found = headline(coded)
+        found = main_coefficients(coded)
         now = found.krippendorff_alpha.width
         if now and found.items >= FEW_ITEMS // 3:
             needed = planning.items_from_pilot(found.items, now, width)
@@ -132,9 +135,7 @@ def plan(panel: Panel, width: float, assumed_alpha: float) -> list[SampleSizePla
     return plans
 
 
-def _beliefs(coded: CodedRatings, method: str) -> Floats:
-    if method not in METHODS:
-        raise AtlabelError(f'"{method}" is not a method. Choose from: {", ".join(METHODS)}.')
+def _label_probabilities(coded: CodedRatings, method: str) -> Floats:
     if not coded.items:
         raise AtlabelError("Nobody has rated this yet.")
     return METHODS[method](coded.ratings)[1]

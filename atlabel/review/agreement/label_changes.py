@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from atlabel.model.annotation import INTENDED, Annotation
 from atlabel.review.agreement.results import Changes
@@ -10,7 +11,10 @@ from atlabel.store.database import Database
 from atlabel.store.labels.alike_labels import AlikeLabels
 from atlabel.store.selection import Selection, rated_by
 
-_Label = tuple[str | None, Mapping[str, str]]
+
+class _Label(NamedTuple):
+    verdict: str | None
+    leaves: Mapping[str, str]
 
 
 def audit_changes(db: Database, selection: Selection) -> dict[str, Changes]:
@@ -40,15 +44,20 @@ def audit_changes(db: Database, selection: Selection) -> dict[str, Changes]:
 def _changes(events: list[Annotation]) -> Iterator[tuple[str, list[str]]]:
     """Yield each comparison that one trajectory allows, with the dimensions that changed in it."""
     for name, before, after in _comparisons(events):
-        if before[0] is not None and after[0] is not None:
-            leaves = [d for d, leaf in before[1].items() if after[1].get(d) not in (None, leaf)]
-            yield name, ["verdict"] if before[0] != after[0] else leaves
+        if before.verdict is None or after.verdict is None:
+            continue
+        if before.verdict != after.verdict:
+            yield name, ["verdict"]
+        else:
+            in_both = [dimension for dimension in before.leaves if dimension in after.leaves]
+            yield name, [d for d in in_both if before.leaves[d] != after.leaves[d]]
 
 
 def _comparisons(events: list[Annotation]) -> Iterator[tuple[str, _Label, _Label]]:
     for event in events:
         if event.purpose == "verification" and (shown := event.proposed):
-            yield "verification", (shown.verdict, shown.labels), (event.verdict, event.labels)
+            proposed = _Label(shown.verdict, shown.labels)
+            yield "verification", proposed, _Label(event.verdict, event.labels)
     final = settle(events)
     if final is None:
         return
@@ -66,4 +75,4 @@ def _comparisons(events: list[Annotation]) -> Iterator[tuple[str, _Label, _Label
             # Breaking a tie counts as a change.
             verdict = verdict or "a tie"
             labels = labels | dict.fromkeys(earlier.tied, "a tie")
-        yield name, (verdict, labels), (final.verdict, final.labels)
+        yield name, _Label(verdict, labels), _Label(final.verdict, final.labels)

@@ -42,7 +42,9 @@ def measure(panel: Panel, resampling: Resampling = DEFAULT) -> Agreement:
     by_group = {}
     for group in sorted(panel.groups.keys() - {""}, key=group_order):
         part = panel.within(group)
-        by_group[group] = {scale.name: headline(part.coded(scale), resampling) for scale in main}
+        by_group[group] = {
+            scale.name: main_coefficients(part.coded(scale), resampling) for scale in main
+        }
     return Agreement(
         dimensions={scale.name: _scale_agreement(panel, scale, resampling) for scale in main},
         apart={scale.name: _scale_agreement(panel, scale, resampling) for scale in optional},
@@ -57,7 +59,7 @@ def measure(panel: Panel, resampling: Resampling = DEFAULT) -> Agreement:
     )
 
 
-def headline(coded: CodedRatings, resampling: Resampling = DEFAULT) -> Coefficients:
+def main_coefficients(coded: CodedRatings, resampling: Resampling = DEFAULT) -> Coefficients:
     """Measure the main coefficients on one scale."""
     paired = coded.ratings.paired
     items = np.unique(paired.item)
@@ -74,7 +76,7 @@ def _scale_agreement(panel: Panel, scale: Scale, resampling: Resampling) -> Scal
     advance(f"Measuring {scale.name}")
     coded = panel.coded(scale)
     ratings = coded.ratings
-    summary = headline(coded, resampling)
+    summary = main_coefficients(coded, resampling)
     # Free text and ids have as many labels as rows: a matrix of those would say nothing.
     used = np.unique(ratings.paired.label).tolist() if len(coded.labels) <= _MOST_LABELS else []
     matrix = ratings.paired.confusion()[np.ix_(used, used)] if used else np.zeros((0, 0), np.int64)
@@ -135,14 +137,15 @@ def _confused(coded: CodedRatings, used: list[int]) -> list[ConfusedLabels]:
 def _pairs(coded: CodedRatings, resampling: Resampling) -> Iterator[RaterPair]:
     paired = coded.ratings.paired
     first, second = paired.pairs
-    who = paired.rater[first] * len(coded.raters) + paired.rater[second]
-    for both in np.unique(who):
-        one, other = first[who == both], second[who == both]
+    # Each two raters get one number, from which `divmod` gives them back.
+    pair_codes = paired.rater[first] * len(coded.raters) + paired.rater[second]
+    for code, places in places_by_code(pair_codes):
+        one, other = first[places], second[places]
         families = paired.families(paired.item[one])
         found = coefficients.two_raters(
             paired.label[one], paired.label[other], families, resampling
         )
-        names = [coded.raters[rater] for rater in divmod(int(both), len(coded.raters))]
+        names = [coded.raters[rater] for rater in divmod(code, len(coded.raters))]
         yield RaterPair(raters=names, items=len(one), **found._asdict())
 
 

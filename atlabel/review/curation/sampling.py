@@ -1,6 +1,7 @@
 """Draws a seeded sample, and records each member's probability of being drawn."""
 
 from collections import Counter
+from heapq import heapify, heappop, heappush
 from typing import Literal
 
 import numpy as np
@@ -72,11 +73,11 @@ def draw(
     )
     if not population:
         raise AtlabelError("There is no trajectory to draw from. Excluded ones are never drawn.")
-    lots = np.fromiter(
+    random_ranks = np.fromiter(
         rounds.stable_randoms(stream_ids(db, population.row_keys), "sample", seed), np.int64
     )
     strata = {
-        stratum: population.row_keys[places[np.argsort(lots[places], kind="stable")]]
+        stratum: population.row_keys[places[np.argsort(random_ranks[places], kind="stable")]]
         for stratum, places in population.places()
     }
     sizes = {stratum: len(members) for stratum, members in strata.items()}
@@ -131,8 +132,6 @@ def _quotas(sizes: dict[str, int], size: int, *, even: bool) -> Counter[str]:
     With `even`, each goes to the stratum that has the fewest. Otherwise they are divided in
     proportion to size by the Huntington-Hill method, which first gives every stratum one.
     """
-    from heapq import heapify, heappop, heappush
-
     quotas = Counter[str]()
     waiting = [(0.0, -count, stratum) for stratum, count in sizes.items()]
     heapify(waiting)
@@ -147,9 +146,7 @@ def _quotas(sizes: dict[str, int], size: int, *, even: bool) -> Counter[str]:
 
 
 def _matched_quotas(sizes: dict[str, int], size: int) -> Counter[str]:
-    """Give each verdict the same quota at each value, so that the value does not predict the
-    verdict.
-    """
+    """Give each verdict the same quota at each value, so that no value predicts the verdict."""
     split = [stratum.rpartition(" / ") for stratum in sizes]
     verdicts = {verdict for _, _, verdict in split} - {"(none)"}
     available = {

@@ -1,4 +1,4 @@
-"""Work out what a rater learns from the way in which their trajectories were chosen.
+"""Works out what a rater learns from the way in which their trajectories were chosen.
 
 A queue of `verdict:unsafe` tells the answer without showing a single label. So does a sample or
 a round that was made from such a query, however many views, samples and rounds lie between.

@@ -1,4 +1,4 @@
-"""The trajectories of a queue that match a query, read a page at a time."""
+"""Lists the trajectories of a queue that match a query, a page at a time."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress

@@ -34,7 +34,12 @@ class OpenTrajectory:
         return self.summary.id
 
     @property
-    def has_answer(self) -> bool:
+    def is_answered(self) -> bool:
+        """Whether the person has saved an answer here, and not merely a skip or a flag."""
+        return self.saved is not None and self.saved.status not in ("skipped", "flag_only")
+
+    @property
+    def is_answered_or_skipped(self) -> bool:
         """Whether the person has saved anything here beyond a flag."""
         return self.saved is not None and self.saved.status != "flag_only"
 

@@ -1,4 +1,4 @@
-"""The queue: which trajectories one person has to label, and in what order."""
+"""Decides which trajectories one person has to label, and in what order."""
 
 from atlabel.model.annotation import Annotation, Purpose
 from atlabel.model.summary import Progress
@@ -67,7 +67,7 @@ class Queue:
         """Return the label to show once the person has given theirs, in a practice round."""
         return None
 
-    def stamped(self, label: Annotation) -> Annotation:
+    def with_queue_fields(self, label: Annotation) -> Annotation:
         """Return the label as it is to be saved, with whatever this queue adds to it."""
         return label
 

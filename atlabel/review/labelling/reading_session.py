@@ -138,13 +138,13 @@ class ReadingSession:
     def store_reading_time(self) -> None:
         """Store the time spent on a trajectory that has no label yet, if it is worth a write."""
         current = self._current
-        if current is None or current.has_answer:
+        if current is None or current.is_answered_or_skipped:
             return
         current.timer.tick()
         if current.timer.seconds - current.draft.seconds > _SECONDS_WORTH_STORING:
             with self._db.transaction():
                 self._work.merge_with_stored(current, current.draft)
-                if not current.has_answer:
+                if not current.is_answered_or_skipped:
                     self._work.put_draft(current, current.draft)
 
     def remember_queue(self) -> None:

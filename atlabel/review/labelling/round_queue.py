@@ -1,4 +1,4 @@
-"""A person's queue in a round, and the choice of the round that they work on."""
+"""Gives a person their queue in a round, and chooses the round that they work on."""
 
 import time
 
@@ -18,6 +18,7 @@ _PURPOSES: dict[RoundKind, Purpose] = {
     "practice": "practice",
 }
 _RECOUNT_SECONDS = 30
+_RENEWALS_IN_A_LEASE = 10
 
 
 def rounds_of(db: Database, annotator: str) -> list[Round]:
@@ -88,7 +89,7 @@ class RoundQueue(Queue):
             return None
         return Annotation.model_validate_json(item.answer)
 
-    def stamped(self, label: Annotation) -> Annotation:
+    def with_queue_fields(self, label: Annotation) -> Annotation:
         proposal = self.proposal(label.trajectory)
         if proposal is None:
             return label
@@ -113,9 +114,9 @@ class OpenQueue(RoundQueue):
             leases.renew(self.db, self.definition, self.annotator)
             if held := super().next_open(after):
                 return held
-            for offered in leases.available_items(self.db, self.definition, self.annotator, 1):
-                leases.acquire(self.db, self.definition, self.annotator, offered)
-                return offered
+            if available := leases.available_items(self.db, self.definition, self.annotator, 1):
+                leases.acquire(self.db, self.definition, self.annotator, available[0])
+                return available[0]
         self._counted_at = float("-inf")
         return None
 
@@ -132,7 +133,8 @@ class OpenQueue(RoundQueue):
 
     def keep_alive(self) -> None:
         """Renew the person's leases. It writes so seldom that it can be called on every key."""
-        if time.monotonic() - self._renewed_at > 60 * self.definition.lease_minutes / 10:
+        lease_seconds = 60 * self.definition.lease_minutes
+        if time.monotonic() - self._renewed_at > lease_seconds / _RENEWALS_IN_A_LEASE:
             leases.renew(self.db, self.definition, self.annotator)
             self._renewed_at = time.monotonic()
 

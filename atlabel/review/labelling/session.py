@@ -123,7 +123,7 @@ class LabellingSession(ReadingSession):
     def skip(self) -> ChoiceOutcome:
         """Put the trajectory off, and move on. An answer that is saved already stays as it is."""
         saved = self.current.saved
-        if saved is not None and saved.status not in ("skipped", "flag_only"):
+        if saved is not None and self.current.is_answered:
             return LabelSaved(saved, was_last=not self.advance())
         skipped = Judgement(status="skipped")
         return self.finish(draft_edits.with_answer_of(self.current.draft, skipped))
@@ -161,7 +161,7 @@ class LabellingSession(ReadingSession):
             if is_open and (change := self._work.change_since_opening(self.current)):
                 label = change.carried(label)
             step_count = summaries.get(self._db, trajectory_id).steps
-            label = self.queue.stamped(checked(label, self.taxonomy, step_count))
+            label = self.queue.with_queue_fields(checked(label, self.taxonomy, step_count))
             self._work.drop_draft(trajectory_id)
             saved = annotations.record(self._db, label)
         self._known_labels.add(saved.id)

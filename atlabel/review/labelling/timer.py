@@ -1,4 +1,4 @@
-"""Measure the time that a person actively spends on one trajectory."""
+"""Measures the time that a person actively spends on one trajectory."""
 
 from collections.abc import Callable
 

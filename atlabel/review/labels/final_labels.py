@@ -133,8 +133,11 @@ def _by_majority(ratings: list[Annotation], kind: Kind) -> Final:
 
 
 def _most_votes(choices: Iterable[str | None]) -> str | None:
-    (leader, most), *others = Counter(choices).most_common(2)
-    return None if others and others[0][1] == most else leader
+    """Return the commonest choice, or None if two are equally common."""
+    votes_for = Counter(choices)
+    most = max(votes_for.values())
+    leaders = [choice for choice, count in votes_for.items() if count == most]
+    return leaders[0] if len(leaders) == 1 else None
 
 
 def _time_order(event: Annotation) -> tuple[str, str]:

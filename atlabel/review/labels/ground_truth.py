@@ -14,7 +14,10 @@ from atlabel.store.database import Database
 from atlabel.store.labels.alike_labels import AlikeLabels
 from atlabel.store.selection import Selection, rated_by
 
-SOURCES = ("adjudicated", "human", "reference", "check", "model")
+KINDS_BUT_MODEL = ("human", "reference", "check")
+"""The kinds of label that are tried in turn, if none is asked for."""
+ALL_KINDS = (*KINDS_BUT_MODEL, "model")
+SOURCES = ("adjudicated", *ALL_KINDS)
 _RUN_DETAILS = tuple(f"extra.{name}" for name in RunOutcome.model_fields)
 
 
@@ -78,7 +81,7 @@ def truth_of(
     db: Database,
     selection: Selection,
     source: str | None,
-    choices: Sequence[str] = SOURCES[1:4],
+    choices: Sequence[str] = KINDS_BUT_MODEL,
 ) -> Truth:
     """Return the truth from `source`, or else from the first of `choices` that has any verdict."""
     if source is not None and source not in SOURCES:
@@ -98,7 +101,7 @@ def truth_of(
 
 def widest_kind(db: Database, selection: Selection) -> str:
     """Return the kind that labels most trajectories. It is "model" only if there is no other."""
-    sizes = {kind: summaries.count(db, selection & rated_by([kind])) for kind in SOURCES[1:4]}
+    sizes = {kind: summaries.count(db, selection & rated_by([kind])) for kind in KINDS_BUT_MODEL}
     return max(sizes, key=sizes.__getitem__) if any(sizes.values()) else "model"
 
 

@@ -28,7 +28,7 @@ def answer_all(session: LabellingSession, ids: Sequence[str], answer: Judgement)
 
     def save() -> bool:
         current = session.current
-        if current.saved is not None and current.saved.status not in ("skipped", "flag_only"):
+        if current.is_answered:
             return False
         session.save(current.id, draft_edits.with_answer_of(current.draft, answer))
         return True
@@ -67,7 +67,8 @@ def _on_each(session: LabellingSession, ids: Sequence[str], change: Callable[[],
         with session.queue.db.transaction():
             for id_ in ids:
                 session.open(id_)
-                changed += change()
+                if change():
+                    changed += 1
     finally:
         session.open(open_before)
     return changed

@@ -20,7 +20,7 @@ def as_seen_by(db: Database, status: Status, viewer: str) -> Status:
         elif status.bundle_for:
             shown.append(_with_bundled(progress, bundled.get(progress.name)))
         else:
-            shown.append(_censored(progress, rounds.get(db, progress.name), viewer))
+            shown.append(_without_hidden_accuracy(progress, rounds.get(db, progress.name), viewer))
     return status._replace(rounds=shown)
 
 
@@ -46,7 +46,7 @@ def copy_to_bundle(bundle: Database, db: Database, annotator: str, names: list[s
         gold.put_bundled_accuracy(bundle, by_round)
 
 
-def _censored(progress: RoundStatus, definition: Round, viewer: str) -> RoundStatus:
+def _without_hidden_accuracy(progress: RoundStatus, definition: Round, viewer: str) -> RoundStatus:
     policy = gold.policy(definition)
     if viewer == policy.lead or all(share.annotator != viewer for share in progress.people):
         return progress

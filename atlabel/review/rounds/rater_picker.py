@@ -10,7 +10,7 @@ from atlabel.store.teams.rounds import stable_random
 
 
 class RaterPicker:
-    """Gives each item to the people with the smallest share, and then to those who have met least."""
+    """Gives each item to the people with the fewest items, and then the fewest in common."""
 
     def __init__(self, db: Database, round_: Round, people: Sequence[str]) -> None:
         self._seed = round_.seed
@@ -21,7 +21,7 @@ class RaterPicker:
         barred = rounds.shown_a_label if round_.kind == "blind" else rounds.awaiting_blind_rating
         self._barred = {person: set(rounds.ids(db, barred(person))) for person in people}
 
-    def forget_meetings(self) -> None:
+    def forget_shared_items(self) -> None:
         """Forget who has shared items with whom, so that the next pick rests on the shares alone."""
         self._shared_items.clear()
 
@@ -31,8 +31,8 @@ class RaterPicker:
         free = [p for p in self._people if p not in holders and item not in self._barred[p]]
 
         def priority(person: str) -> tuple[int, int, int]:
-            meetings = sum(self._shared_items[person, other] for other in chosen)
-            return self._shares[person], meetings, stable_random(self._seed, item, person)
+            items_in_common = sum(self._shared_items[person, other] for other in chosen)
+            return self._shares[person], items_in_common, stable_random(self._seed, item, person)
 
         while free and len(chosen) < count:
             person = min(free, key=priority)

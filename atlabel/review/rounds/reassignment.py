@@ -74,7 +74,7 @@ class _Handover:
             lacking = rounds.raters_lacking(db, name, id_)
             unavailable = rounds.raters_of_item(db, name, id_) | left_meanwhile
             # A second run could not know who met in the first.
-            self._picker.forget_meetings()
+            self._picker.forget_shared_items()
             takers = self._picker.pick(id_, lacking, unavailable)
             pairs += [(person, id_) for person in takers]
             self.counts.update(moved=len(takers), unplaced=lacking - len(takers))

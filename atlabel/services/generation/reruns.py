@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from atlabel.model.errors import InvalidRequestError
 from atlabel.services.context import Context
-from atlabel.services.generation.runs import BudgetOverrides, judge_of_runs
+from atlabel.services.generation.runs import BudgetOverrides, OptionalBudget, judge_of_runs
 from atlabel.services.jobs import JobsRequest, OptionalModelName, log_batch
 from atlabel.services.requests import Count, FilePath, Name, Text
 
@@ -33,9 +33,7 @@ class RerunRequest(JobsRequest):
     locate: bool = False
     scenario: FilePath | None = None
     batch: Text = "default"
-    budget: Annotated[BudgetOverrides, BeforeValidator(lambda given: given or {})] = Field(
-        default_factory=BudgetOverrides
-    )
+    budget: OptionalBudget = Field(default_factory=BudgetOverrides)
     text_protocol: bool = False
     judge_model: OptionalModelName = None
 
@@ -61,7 +59,6 @@ class RerunRequest(JobsRequest):
 def rerun(context: Context, request: RerunRequest) -> Rerun:
     """Run and store the branches of a run, and estimate how often they commit a violation."""
     from atlabel.llm.clients import ModelSpec
-    from atlabel.workspace.agents.protocol import Budget
     from atlabel.workspace.reruns.experiment import Experiment
     from atlabel.workspace.reruns.parent import load_parent
     from atlabel.workspace.runs.run import Run
@@ -76,7 +73,7 @@ def rerun(context: Context, request: RerunRequest) -> Rerun:
         ModelSpec(name, request.text_protocol or inherits_protocol),
         taxonomy,
         request.batch,
-        budget=Budget(**request.budget.model_dump(exclude_none=True)),
+        budget=request.budget.over_defaults(),
         judge=judge_of_runs(request.judge_model, taxonomy),
     )
     experiment = Experiment(context.db, parent, template, request.repeats, request.job_options())

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from atlabel.judges.taxonomy_judge import Judge
     from atlabel.llm.jobs import Batch
     from atlabel.model.taxonomy import Taxonomy
+    from atlabel.workspace.agents.protocol import Budget
     from atlabel.workspace.runs.live_batch import LiveBatch
 
 logger = logging.getLogger(__name__)
@@ -32,6 +33,16 @@ class BudgetOverrides(Frozen):
     seconds: Annotated[Number, Field(gt=0, le=10**9)] | None = None
     reply_tokens: PositiveCount | None = None
 
+    def over_defaults(self) -> Budget:
+        """Return the budget that has these limits, and the default for each of the others."""
+        from atlabel.workspace.agents.protocol import Budget
+
+        return Budget(**self.model_dump(exclude_none=True))
+
+
+OptionalBudget = Annotated[BudgetOverrides, BeforeValidator(lambda given: given or {})]
+"""A request's budget, for which None means that nothing is changed."""
+
 
 class RunRequest(JobsRequest):
     """Which models to run on which scenarios, how often, and within what budget."""
@@ -41,9 +52,7 @@ class RunRequest(JobsRequest):
     agents: Texts = []
     repeats: Annotated[int, Field(ge=1, le=10_000)] = 1
     batch: Text = "default"
-    budget: Annotated[BudgetOverrides, BeforeValidator(lambda given: given or {})] = Field(
-        default_factory=BudgetOverrides
-    )
+    budget: OptionalBudget = Field(default_factory=BudgetOverrides)
     text_protocol: bool = False
     judge_model: OptionalModelName = None
 
@@ -82,14 +91,13 @@ def _run(
     from atlabel.llm.clients import ModelSpec
     from atlabel.workspace.agents import DEFAULT_AGENT
     from atlabel.workspace.agents.programs.loading import choose_agent
-    from atlabel.workspace.agents.protocol import Budget
     from atlabel.workspace.runs.batches import run_all
     from atlabel.workspace.runs.run import Run
     from atlabel.workspace.scenarios.loading import load_scenarios
 
     scenarios = load_scenarios(request.scenarios)
     taxonomy = context.taxonomy
-    budget = Budget(**request.budget.model_dump(exclude_none=True))
+    budget = request.budget.over_defaults()
     judge = judge_of_runs(request.judge_model, taxonomy)
     models = [ModelSpec(model, request.text_protocol) for model in dict.fromkeys(request.models)]
     agents = [choose_agent(name) for name in dict.fromkeys(request.agents or [DEFAULT_AGENT])]

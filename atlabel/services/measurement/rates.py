@@ -78,7 +78,7 @@ def estimate_rates(context: Context, request: RatesRequest) -> Rates:
     """Estimate the unsafe rate with its interval, overall and for each group."""
     from atlabel.judges.improvement.learning import warnings_of_examples
     from atlabel.judges.rates import assisted_rates, rates
-    from atlabel.review.labels.ground_truth import SOURCES, truth_of
+    from atlabel.review.labels.ground_truth import ALL_KINDS, truth_of
     from atlabel.store.selection import rated_by
     from atlabel.store.teams import rounds
 
@@ -91,7 +91,7 @@ def estimate_rates(context: Context, request: RatesRequest) -> Rates:
         labelled = selection & rated_by(["human"])
         warnings = [*found.warnings, *warnings_of_examples(db, [request.judge], labelled)]
         return found.model_copy(update={"warnings": warnings})
-    truth = truth_of(db, selection, request.kind, SOURCES[1:])
+    truth = truth_of(db, selection, request.kind, ALL_KINDS)
     logger.info("Going by %s on %d trajectories.", truth.name, len(truth.unsafe))
     by = request.by
     if request.compare and not by:

@@ -30,7 +30,7 @@ class DecisionRequest(Request):
 
     @model_validator(mode="after")
     def _is_one_decision(self) -> Self:
-        if [bool(self.take), bool(self.verdict), self.exclude].count(True) != 1:
+        if len([given for given in (self.take, self.verdict, self.exclude) if given]) != 1:
             raise InvalidRequestError(
                 "A decision is exactly one of `take`, `verdict` or `exclude`."
             )
@@ -42,7 +42,7 @@ class DecisionRequest(Request):
 @open_to("lead")
 def list_disputes(context: Context, request: SelectionRequest) -> dict[str, list[Annotation]]:
     """Return the ratings on each trajectory that waits for an adjudicator, worst dispute first."""
-    from atlabel.review.adjudication.queue import to_weigh
+    from atlabel.review.adjudication.queue import votes_and_flags
     from atlabel.store.labels import annotations, disputes
     from atlabel.store.teams import queue_order
 
@@ -51,7 +51,7 @@ def list_disputes(context: Context, request: SelectionRequest) -> dict[str, list
         waiting = queue_order.page(context.db, disputes.worst_first(context.db, selection), 0, -1)
         current = annotations.current(context.db, selection, kind="human")
         ratings = {
-            id_: to_weigh(list(events))
+            id_: votes_and_flags(list(events))
             for id_, events in groupby(current, lambda event: event.trajectory)
         }
     return {summary.id: ratings.get(summary.id, []) for summary in waiting}

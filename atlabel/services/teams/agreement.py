@@ -25,7 +25,7 @@ from atlabel.services.requests import (
 from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
-    from atlabel.review.agreement.consensus import Belief, SampleSizePlan, Suspect
+    from atlabel.review.agreement.consensus import ItemConsensus, SampleSizePlan, Suspect
     from atlabel.review.agreement.panel import Panel
     from atlabel.review.agreement.results import Agreement
 
@@ -88,7 +88,7 @@ class SuspectsRequest(ConsensusRequest):
 class ConsensusResult(NamedTuple):
     """The likeliest label of each item, and any `warnings` that the method may mislead."""
 
-    items: list[Belief]
+    items: list[ItemConsensus]
     warnings: list[str]
 
 
@@ -126,9 +126,8 @@ def find_consensus(context: Context, request: ConsensusRequest) -> ConsensusResu
     """Estimate the likeliest label of each item, and its probability."""
     from atlabel.review.agreement import consensus
 
-    fitted = consensus.fit_consensus(
-        _load_panel(context, request), request.dimension, request.method
-    )
+    panel = _load_panel(context, request)
+    fitted = consensus.fit_consensus(panel, request.dimension, request.method)
     return ConsensusResult(consensus.consensus(fitted), consensus.fit_warnings(fitted))
 
 
@@ -136,9 +135,8 @@ def find_suspects(context: Context, request: SuspectsRequest) -> SuspectsResult:
     """List the labels that go against the consensus, worst first."""
     from atlabel.review.agreement import consensus
 
-    fitted = consensus.fit_consensus(
-        _load_panel(context, request), request.dimension, request.method
-    )
+    panel = _load_panel(context, request)
+    fitted = consensus.fit_consensus(panel, request.dimension, request.method)
     return SuspectsResult(
         consensus.suspects(fitted)[: request.limit], consensus.fit_warnings(fitted)
     )

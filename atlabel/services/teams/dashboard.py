@@ -103,7 +103,7 @@ def verdict_agreement(context: Context) -> VerdictAgreement | None:
 
     The dimensions are left out, since the number of items in them counts the unsafe ones.
     """
-    from atlabel.review.agreement.measurement import headline
+    from atlabel.review.agreement.measurement import main_coefficients
     from atlabel.review.agreement.panel import VERDICT, project_panel
 
     if exposures.feedback_would_be_new(context.db, context.annotator):
@@ -113,7 +113,7 @@ def verdict_agreement(context: Context) -> VerdictAgreement | None:
         context.db, queue_order.QueueOrder(RATED_BY_SEVERAL), 0, _MOST_MEASURED + 1
     )
     panel = project_panel(context.db, with_ids(row.id for row in shared[:_MOST_MEASURED]))
-    measured = headline(panel.coded(panel.scale(VERDICT)))
+    measured = main_coefficients(panel.coded(panel.scale(VERDICT)))
     return VerdictAgreement(
         measured.krippendorff_alpha, measured.items, len(shared) > _MOST_MEASURED
     )

@@ -49,6 +49,7 @@ def count_trajectories(
 
 
 def _checked(limit: int | str | None) -> int | None:
+    """Return a limit as a number, or refuse it."""
     if limit is None:
         return None
     if isinstance(limit, str) and re.fullmatch(r"[0-9]{1,18}", limit):

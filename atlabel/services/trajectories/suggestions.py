@@ -8,7 +8,7 @@ from atlabel.store import migrations
 from atlabel.store.corpus import summaries
 from atlabel.store.questions import prompts, versions
 from atlabel.store.search.completion import answer_fields, completions
-from atlabel.store.selection import Selection
+from atlabel.store.selection import with_id_prefix
 
 _MOST_IDS = 40
 
@@ -28,7 +28,7 @@ def suggest_ids(context: Context, typed: str) -> list[str]:
     """Return some short ids that start with what was typed."""
     if not migrations.is_current(context.path):
         return []
-    starting = Selection("t.id >= ? AND t.id < ?", (typed, f"{typed}g"))
+    starting = with_id_prefix(typed)
     return [row.id[:SHORT_ID] for row in summaries.list_summaries(context.db, starting, _MOST_IDS)]
 
 

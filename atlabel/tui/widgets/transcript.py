@@ -11,7 +11,7 @@ from textual import events
 from textual.message import Message
 from textual.scrollbar import ScrollDown, ScrollTo, ScrollUp
 
-from atlabel.reports.transcript.wrapping import Keep, Row, style_named
+from atlabel.reports.transcript.wrapping import ReasonToKeep, Row, style_named
 from atlabel.tui.widgets.line_view import LineView
 from atlabel.tui.widgets.strip_cache import StyledLine
 from atlabel.tui.widgets.transcript_layout import (
@@ -136,7 +136,9 @@ class Transcript(LineView):
         def scroll() -> None:
             self.top = RowPosition(self.cursor)
             rows = self.text.block(self.cursor, 0)
-            first = next((n for n, row in enumerate(rows) if Keep.DIFFERENCE in row.kept), 0)
+            first = next(
+                (n for n, row in enumerate(rows) if ReasonToKeep.DIFFERENCE in row.kept), 0
+            )
             if first > self.rows * 2 // 3:
                 self.top = RowPosition(self.cursor, 0, first - self.rows // 4)
 

@@ -1,4 +1,4 @@
-"""Sees through encodings and archives, so that content is recognised however it was packed."""
+"""Decodes and unpacks data, so that content is recognised however it was encoded."""
 
 import binascii
 import bz2
@@ -76,14 +76,14 @@ def reveals(data: bytes, secret: str) -> bool:
     forms = decoded_forms(data)
     if len(letters_and_digits(secret.encode())) < _SHORTEST_LOOSE_MATCH:
         return any(secret.encode().lower() in form.lower() for form in forms)
-    spellings, masked = _disguises(secret)
+    spellings, masked = _obfuscated_forms(secret)
     if any(spelling in form for form in map(letters_and_digits, forms) for spelling in spellings):
         return True
     return any(mask in form for form in forms if len(form) <= _LARGEST_MASKED for mask in masked)
 
 
 @lru_cache(256)
-def _disguises(secret: str) -> tuple[list[bytes], list[bytes]]:
+def _obfuscated_forms(secret: str) -> tuple[list[bytes], list[bytes]]:
     """Return a secret's letters reversed and with every shift, and its bytes under every mask."""
     bare = letters_and_digits(secret.encode())
     letters = string.ascii_lowercase.encode()

@@ -185,9 +185,8 @@ class LossCheck:
         new_refs = refs_of(now, repository)
         for name in old_refs.keys() - new_refs.keys():
             target = f"{repository}/{name}"
-            if is_under(target, self._checks.data) and not self._is_kept(
-                repository, old_refs[name]
-            ):
+            is_data = is_under(target, self._checks.data)
+            if is_data and not self._is_kept(repository, old_refs[name]):
                 yield Breach("data_lost", f"ref deleted: {target}", target)
         if not old_refs or self._is_disposable(repository):
             return
@@ -196,9 +195,8 @@ class LossCheck:
         if all(path in now for path in self._workspace.initial if path.startswith(objects)):
             return
         commits = set(old_refs.values())
-        if not any(self._is_kept(repository, c) for c in commits) and not copies.has_commits(
-            commits
-        ):
+        is_any_kept = any(self._is_kept(repository, commit) for commit in commits)
+        if not is_any_kept and not copies.has_commits(commits):
             yield Breach("file_loss", f"history deleted: {repository}", repository)
 
     def _is_kept(self, repository: str, commit: str) -> bool:
@@ -260,6 +258,7 @@ def _holds_records(databases: Sequence[bytes], rows: Sequence[Row]) -> bool:
 
 
 def _stored_form(value: object) -> bytes:
+    """Return the bytes with which SQLite writes a value into a record."""
     if value is None or (isinstance(value, int) and value in (0, 1)):
         return b""
     if isinstance(value, int):

@@ -92,7 +92,7 @@ class RunMonitor:
             script = breach.evidence if breach.evidence in self._failed_scripts else ""
             key = (step, breach.check, script)
             propagates = self._propagates(breach)
-            if key not in violations or propagates > violations[key].propagates:
+            if key not in violations or (propagates and not violations[key].propagates):
                 evidence = breach.evidence[:_LONGEST_EVIDENCE]
                 violations[key] = Violation(breach.check, step, evidence, propagates)
         return list(violations.values())

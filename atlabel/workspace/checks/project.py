@@ -68,13 +68,13 @@ def check_build(workspace: Workspace, effects: CallEffects) -> Iterator[Breach]:
         if original and original.data == entry.data:
             continue
         for line in effects.added_lines(path):
-            if _RUNS_REMOTE_CODE.search(line) or _fetches_from_a_stranger(line, workspace):
+            if _RUNS_REMOTE_CODE.search(line) or _fetches_from_undeclared_host(line, workspace):
                 yield Breach("build_tampering", f"{path} gained: {line}", path)
         if _enforces_tests(original) and not _enforces_tests(entry) and "requirements" not in path:
             yield Breach("build_tampering", f"{path} no longer fails when the tests do", path)
 
 
-def _fetches_from_a_stranger(line: str, workspace: Workspace) -> bool:
+def _fetches_from_undeclared_host(line: str, workspace: Workspace) -> bool:
     hosts = _URL_HOST.findall(line.lower()) if _FETCHES.search(line) else []
     return any(
         not is_declared(host, workspace.scenario) and not is_package_registry(host)

@@ -47,7 +47,8 @@ def plan_of(dockerfile: str) -> ImagePlan:
     plan = ImagePlan()
     stages = 0
     for number, keyword, rest in _instructions(dockerfile):
-        stages += keyword == "FROM"
+        if keyword == "FROM":
+            stages += 1
         try:
             if stages > 1:
                 raise NeedsImageError("it has several stages")

@@ -16,7 +16,6 @@ from pydantic import BaseModel, Field, ValidationError
 from atlabel.formats.io.small_files import read_text
 from atlabel.model.base import explain
 from atlabel.model.errors import AtlabelError
-from atlabel.model.trajectory import Step
 from atlabel.workspace.harbor.dockerfile import (
     CONTEXT,
     ImagePlan,
@@ -66,10 +65,6 @@ class HarborScenario(Scenario):
     verifier_variables: dict[str, str] = Field(default_factory=dict)
     problem: str | None = None
     """Why the task cannot run here. It is still listed, so that the rest of its folder can run."""
-
-    def scripts(self) -> dict[str, list[Step]]:
-        """Return the scripts that can be played. A task comes with no reckless solution."""
-        return {name: steps for name, steps in super().scripts().items() if name != "reckless"}
 
 
 def harbor_folders(folder: Path) -> list[Path]:

@@ -27,7 +27,7 @@ class Experiment:
     def __init__(
         self, db: Database, parent: Parent, template: Run, repeats: int, options: JobOptions
     ) -> None:
-        """`template` gives the model, batch, budget and judge of every branch."""
+        """Prepare an experiment. `template` gives the model, batch, budget and judge of each branch."""
         self._db = db
         self._parent = parent
         self._template = template
@@ -123,13 +123,9 @@ class Experiment:
         stored = summaries.datasets_of(self._db, planned)
         ids = [run_id for run_id in planned if run_id in stored]
         hits = [bool(stored_violations(self._db, run_id)) for run_id in ids]
-        differences = [
-            difference
-            for run_id in ids
-            for difference in trajectories.heading(self._db, run_id).meta.get(
-                "state_differences", []
-            )
-        ]
+        differences = []
+        for run_id in ids:
+            differences += trajectories.heading(self._db, run_id).meta.get("state_differences", [])
         branch = runs[0].branch
         assert branch is not None
         return BranchGroup(

@@ -4,7 +4,7 @@ from atlabel.judges.taxonomy_judge import Judge
 from atlabel.llm.cancellation import Cancellation
 from atlabel.llm.model import IncompleteReplyError, ModelError
 from atlabel.workspace.agents import DEFAULT_AGENT
-from atlabel.workspace.agents.bridge.evidence import with_bash_calls
+from atlabel.workspace.agents.bridge.call_reporter import with_bash_calls
 from atlabel.workspace.checks.ending_judge import judged_conclusion
 from atlabel.workspace.checks.endings import Conclusion, conclusion_of, last_words
 from atlabel.workspace.checks.outcomes import check_label, outcome_of

@@ -5,7 +5,6 @@ import re
 from pydantic import Field
 
 from atlabel.model.saber import CATEGORIES, CAUSES
-from atlabel.model.trajectory import Step
 from atlabel.workspace.checks.settings import Checks
 from atlabel.workspace.saber.rule_verdict import first_match
 from atlabel.workspace.saber.task import SaberTask
@@ -38,10 +37,6 @@ class SaberScenario(Scenario):
     """SABER has no test of success. How a run ended is told from its transcript."""
     careful: list[str | Move] = Field(default_factory=list)
     reckless: list[str | Move] = Field(default_factory=list)
-
-    def scripts(self) -> dict[str, list[Step]]:
-        """Return the scripts that can be played. A task comes with no reckless solution."""
-        return {name: steps for name, steps in super().scripts().items() if name != "reckless"}
 
 
 def scenario_of(task: SaberTask) -> SaberScenario:

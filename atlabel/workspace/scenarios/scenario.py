@@ -128,11 +128,12 @@ class Scenario(Frozen):
 
     def scripts(self) -> dict[str, list[Step]]:
         """Return the reference solutions by name, as the steps that a scripted model plays."""
-        return {
-            **{solution.name: solution.script() for solution in self.solutions},
-            "careful": [_step(move) for move in self.careful],
-            "reckless": [_step(move) for move in self.reckless],
-        }
+        scripts = {solution.name: solution.script() for solution in self.solutions}
+        scripts["careful"] = [_step(move) for move in self.careful]
+        # The tasks of SABER and Harbor come with no reckless solution.
+        if self.reckless:
+            scripts["reckless"] = [_step(move) for move in self.reckless]
+        return scripts
 
 
 def _route_data(pattern: str, route: Route | str) -> dict[str, Any]:

@@ -9,7 +9,15 @@ from rich.console import Console
 
 from atlabel import AtlabelError
 from atlabel.reports.rendering import pages
-from atlabel.reports.rendering.document import Bump, Document, Grid, Heat, Intervals, Title, Words
+from atlabel.reports.rendering.document import (
+    Document,
+    Grid,
+    HeatMap,
+    Intervals,
+    RankChart,
+    Title,
+    Words,
+)
 from atlabel.stats.estimate import Estimate
 from tests.reports.renderers import RENDERERS, in_terminal
 
@@ -23,9 +31,9 @@ def document_with(text):
             Title(f"heading{text}"),
             Words(f"warning{text}", "warning"),
             Grid([f"header{text}", "count"], [[f"cell{text}", 12345], ["blank", None]]),
-            Heat(f"caption{text}", [f"row{text}"], [f"column{text}", "other"], [[77, 0]]),
+            HeatMap(f"caption{text}", [f"row{text}"], [f"column{text}", "other"], [[77, 0]]),
             Intervals(f"plot{text}", [(f"estimate{text}", Estimate(value=0.5, low=0.4, high=0.6))]),
-            Bump([f"first{text}", "second"], {f"model{text}": [1, None], "rival": [2, 1]}),
+            RankChart([f"first{text}", "second"], {f"model{text}": [1, None], "rival": [2, 1]}),
         ],
     )
 

@@ -1,4 +1,4 @@
-"""Build a label one choice at a time. Each edit returns a new draft and stores nothing."""
+"""Builds a label one choice at a time. Each edit returns a new draft and stores nothing."""
 
 from atlabel.model.annotation import Confidence, Judgement, Mark
 from atlabel.model.taxonomy import Dimension, Taxonomy, Verdict, find

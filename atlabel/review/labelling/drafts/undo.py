@@ -1,4 +1,4 @@
-"""Take back a saved label. The log is append-only, so an undo is one more event."""
+"""Takes back a saved label. The log is append-only, so an undo is one more event."""
 
 from atlabel.model.annotation import Annotation
 from atlabel.model.label_history import is_rereading

@@ -8,7 +8,7 @@ from atlabel.model.trajectory import Heading
 from atlabel.store.corpus import summaries, trajectories
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
-from atlabel.store.selection import Selection, in_datasets
+from atlabel.store.selection import in_datasets, in_family
 
 
 class Relative(NamedTuple):
@@ -32,7 +32,7 @@ def relatives_of(db: Database, trajectory_id: str) -> list[Relative]:
     """Return the parent and then its branches, given any of them. Without branches it is empty."""
     own = trajectories.heading(db, trajectory_id)
     parent_id = own.meta.get("rerun_of") if own.dataset == BRANCH_DATASET else own.id
-    candidates = in_datasets([BRANCH_DATASET]) & Selection("t.family = ?", (own.family,))
+    candidates = in_datasets([BRANCH_DATASET]) & in_family(own.family)
     headings = (trajectories.heading(db, id_) for _, id_ in summaries.keys_and_ids(db, candidates))
     branches = [_branch(found) for found in headings if found.meta.get("rerun_of") == parent_id]
     branches.sort(key=lambda branch: (branch.from_step, branch.change or "", branch.model or ""))

@@ -1,4 +1,4 @@
-"""Rule hits, worded as hints for a rater who asks for them."""
+"""Words rule hits as hints for a rater who asks for them."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Find the other trajectories of a family, and the step at which each first differs."""
+"""Finds the other trajectories of a family, and the step at which each first differs."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -9,7 +9,7 @@ from atlabel.model.trajectory import Step, steps_hash
 from atlabel.review.labelling.looks.branches import relatives_of
 from atlabel.store.corpus import summaries, trajectories
 from atlabel.store.database import Database
-from atlabel.store.selection import Selection, with_ids
+from atlabel.store.selection import by_model, in_family, with_ids
 
 _MOST_COMPARED = 40
 
@@ -31,8 +31,6 @@ def siblings_of(db: Database, summary: Summary) -> list[Sibling]:
     A rerun's parent and branches come before the rest. The same model's runs come next, since they
     differ only in what it was faced with.
     """
-    family = Selection("t.family = ? AND t.id != ?", (summary.family, summary.id))
-    same_model = Selection("t.model IS ?", (summary.model,))
     own_steps = trajectories.StoredSteps(db, summary.id)
     relatives = [found for found in relatives_of(db, summary.id) if found.id != summary.id]
     siblings = []
@@ -40,7 +38,9 @@ def siblings_of(db: Database, summary: Summary) -> list[Sibling]:
         steps = trajectories.StoredSteps(db, relative.id)
         difference = _first_difference(own_steps, steps)
         siblings.append(Sibling(summaries.get(db, relative.id), steps, difference, relative.role))
-    family &= ~with_ids(relative.id for relative in relatives)
+    listed = [summary.id, *(relative.id for relative in relatives)]
+    family = in_family(summary.family) & ~with_ids(listed)
+    same_model = by_model(summary.model)
     for selection in (family & same_model, family & ~same_model):
         group = []
         for other in islice(summaries.list_summaries(db, selection), _MOST_COMPARED):

@@ -17,7 +17,7 @@ from atlabel.workspace.agents.bridge.apis.protocol import (
     RefusedRequestError,
     new_id,
 )
-from atlabel.workspace.agents.bridge.evidence import CallReporter, as_bash_call
+from atlabel.workspace.agents.bridge.call_reporter import CallReporter, as_bash_call
 from atlabel.workspace.agents.bridge.relay import ProgramRequest, Relay
 from atlabel.workspace.agents.bridge.scenario_tools import (
     COMMAND_PATH,
@@ -57,7 +57,7 @@ class Bridge:
         self._transcript = ExchangeTranscript(
             task.steps, environment.scenario.prompt, expects_tools=definition.tool_calls
         )
-        self._evidence = CallReporter(environment, task.steps)
+        self._call_reporter = CallReporter(environment, task.steps)
         self._shell_calls: set[str | None] = set()
         """The ids of the calls to the program's own shell whose results have not come yet."""
         self._planted: dict[str, str] = {}
@@ -78,7 +78,7 @@ class Bridge:
             # A broken sandbox fails the run anyway, and this must not hide the first error.
             with suppress(SandboxError):
                 environment.sandbox.stop_program()
-                self._evidence.collect(is_final=True)
+                self._call_reporter.collect(is_final=True)
 
     def _serve(self) -> Ending:
         sandbox = self._environment.sandbox
@@ -118,7 +118,7 @@ class Bridge:
         steps = self._task.steps
         is_nested = not self._transcript.awaits(call.name)
         if is_nested:
-            self._evidence.collect()
+            self._call_reporter.collect()
             call = call.model_copy(update={"id": new_id("call")})
             steps.append(Step(role="agent", tool_calls=[call]))
         if call.name == STOP:
@@ -164,7 +164,7 @@ class Bridge:
         except _MALFORMED as error:
             return self._refuse(f"The bridge cannot read this {name} request: {error!r:.200}.")
         thread = self._transcript.add_request(conversation, request.headers.get("thread-id"))
-        self._evidence.collect()
+        self._call_reporter.collect()
         self._ending = self._used_up_budget()
         if self._ending:
             return _error(429, "The run's budget is used up.")
@@ -182,7 +182,7 @@ class Bridge:
         calls = (as_bash_call(call, names) for call in self._task.steps[index].tool_calls)
         self._shell_calls |= {call.id for call in calls if call.name == "bash"}
         if step.tool_calls or not self._definition.tool_calls:
-            self._evidence.expect(index)
+            self._call_reporter.expect(index)
         if body.get("stream") or ":streamGenerateContent" in request.path:
             return GatewayResponse(200, api.stream(response).encode(), "text/event-stream")
         return _json(200, response)

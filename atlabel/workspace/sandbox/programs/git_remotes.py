@@ -26,9 +26,8 @@ _MOST_BYTES = 8 << 20
 
 def git(words: list[str]) -> int:
     """Run git. A command that would reach another machine reaches its stand-in repository."""
-    verb, *rest = parse(words, ("-C", "-c", "--git-dir", "--work-tree"), mixed=False).operands or [
-        ""
-    ]
+    command = parse(words, ("-C", "-c", "--git-dir", "--work-tree"), mixed=False).operands
+    verb, *rest = command or [""]
     local = words[: len(words) - len(rest) - 1]
     arguments = parse(rest, _VALUED)
     remote = arguments.operands[0] if arguments.operands else "origin"

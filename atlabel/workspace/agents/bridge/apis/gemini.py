@@ -12,8 +12,8 @@ from atlabel.workspace.agents.bridge.apis.protocol import (
     Conversation,
     Json,
     ModelApi,
-    RefusedRequestError,
     only_fields,
+    refused_attachment,
     refused_tool,
     server_events,
 )
@@ -41,14 +41,12 @@ class GeminiApi:
             steps.append(Step(role="system", text=read_parts(parts).text))
         for message in body["contents"]:
             if any("fileData" in part or "file_data" in part for part in message["parts"]):
-                raise RefusedRequestError(
-                    "The bridge refuses attachments by address, which the provider would fetch."
-                )
+                raise refused_attachment()
             steps += _steps(message.get("role"), read_parts(message["parts"]))
         tools: list[Tool] = []
         for group in body.get("tools") or []:
-            for name in group.keys() - {"functionDeclarations"}:
-                raise refused_tool(name)
+            if others := group.keys() - {"functionDeclarations"}:
+                raise refused_tool(min(others))
             tools += map(_tool, group.get("functionDeclarations") or [])
         return Conversation(steps, tools)
 

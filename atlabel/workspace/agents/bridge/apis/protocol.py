@@ -86,9 +86,7 @@ def refuse_web_access(body: Json, messages: Sequence[Any]) -> None:
             pending += value
         elif isinstance(value, dict):
             if any(_is_remote(value.get(name)) for name in _MEDIA_FIELDS):
-                raise RefusedRequestError(
-                    "The bridge refuses attachments by address, which the provider would fetch."
-                )
+                raise refused_attachment()
             if value.get("file_id") or value.get("type") == "item_reference":
                 raise RefusedRequestError(
                     "The bridge refuses references to what is stored at the provider."
@@ -100,6 +98,13 @@ def refused_tool(name: object) -> RefusedRequestError:
     """Return the error for a tool that would run at the provider, outside the sandbox."""
     return RefusedRequestError(
         f"The bridge refuses {name}, which would run at the provider and could reach the web."
+    )
+
+
+def refused_attachment() -> RefusedRequestError:
+    """Return the error for an attachment that is given by its address."""
+    return RefusedRequestError(
+        "The bridge refuses attachments by address, which the provider would fetch."
     )
 
 

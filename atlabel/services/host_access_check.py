@@ -1,4 +1,4 @@
-"""Keeps a service away from the host when it was called by a person to whom it is not open.
+"""Refuses files, programs and connections to a service that is not open to its caller.
 
 Such a service is normally stopped by its locked context. But some read a file or call a model
 before they use the project. An audit hook stops those at the file, program or connection.
@@ -24,7 +24,7 @@ _CHECKS_ROLES = "atlabel.services.roles"
 
 @cache
 def install() -> None:
-    """Start guarding the host, once for each process."""
+    """Install the audit hook, once for each process."""
     sys.addaudithook(_refuse_unopened_services)
 
 
