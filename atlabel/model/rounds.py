@@ -93,6 +93,23 @@ class LabelSource(NamedTuple):
     labels: int
 
 
+class AnswererProgress(NamedTuple):
+    """One person's progress in the blind sample of a question."""
+
+    annotator: str
+    assigned: int
+    done: int
+
+
+class VerificationStatus(NamedTuple):
+    """The progress of the blind sample of one question. It tells nothing of the answers."""
+
+    question: str
+    items: int
+    done: int
+    people: list[AnswererProgress]
+
+
 class Status(NamedTuple):
     """The progress of the whole project."""
 
@@ -113,6 +130,7 @@ class Status(NamedTuple):
     people: list[Person]
     sources: list[LabelSource]
     rounds: list[RoundStatus]
+    verifications: list[VerificationStatus]
 
     def round(self, name: str) -> RoundStatus:
         """Return the progress of the round of this name."""

@@ -165,3 +165,11 @@ async def test_long_guidance_fills_its_rows_and_a_key_shows_the_rest(project):
         assert "word150" in shown
         assert "T shows all" in shown
         assert "word299" in await keys("T")
+
+
+@pytest.mark.usefixtures("sample")
+async def test_home_shows_how_far_the_sample_has_got(project):
+    async with opened(project, task_of(project.context)) as keys:
+        shown = await keys("y", "n", "H")
+        assert "Verify lied  2 of 6 answers" in shown
+        assert "2/6" in shown

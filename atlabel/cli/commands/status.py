@@ -14,9 +14,9 @@ def command(as_json: bool) -> None:
     """Show progress, pace, time left and gold accuracy.
 
     It counts what is in the project, what each person has done, what waits for an adjudicator, and
-    how far each round has got. The column "can't" counts "cannot judge". The column "each" is the
-    average active time of a person's last 30 labels. The raters of a blind round see gold accuracy
-    only if its lead allows it.
+    how far each round and each question's blind sample has got. The column "can't" counts "cannot
+    judge". The column "each" is the average active time of a person's last 30 labels. The raters of
+    a blind round see gold accuracy only if its lead allows it.
 
     \b
     atlabel status

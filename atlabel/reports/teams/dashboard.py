@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from atlabel.model.rounds import Person, RaterProgress, RoundStatus, Status
+from atlabel.model.rounds import Person, RaterProgress, RoundStatus, Status, VerificationStatus
 from atlabel.model.text.phrases import counted, duration
 from atlabel.reports.rendering.safe_text import safe_line
 from atlabel.reports.teams.status import accuracy_text, round_traits
@@ -88,6 +88,8 @@ def dashboard_lines(
     lines = [Text(), _fact("Rated", Text.assemble(bar, " ", rated))]
     if not status.bundle_for:
         lines += _team_figures(status, dashboard.disputes, agreement, look_key)
+    for sample in status.verifications:
+        lines += [Text(), *_verification_lines(sample, width)]
     newest_first = status.rounds[::-1]
     for progress in sorted(newest_first, key=lambda progress: progress.closed):
         lines += [Text(), *_round_lines(progress, width)]
@@ -169,6 +171,18 @@ def _round_lines(progress: RoundStatus, width: int) -> list[Text]:
         total = progress.wanted if progress.open else share.assigned
         row.insert(1, _bar(share.done, total, _bar_width(width - used - 2)))
     return lines + _aligned(rows)
+
+
+def _verification_lines(sample: VerificationStatus, width: int) -> list[Text]:
+    title = safe_line(f"Verify {sample.question}", _HEADING)
+    heading = Text.assemble(title, f"  {sample.done:,} of {counted(sample.items, 'answer')}")
+    if sample.done == sample.items:
+        return [heading, Text("  Its corrected rates are under Reports.", "dim")]
+    rows = [[_name(p.annotator), Text(f"{p.done:,}/{p.assigned:,}")] for p in sample.people]
+    used = max(line.cell_len for line in _aligned(rows))
+    for row, person in zip(rows, sample.people, strict=True):
+        row.insert(1, _bar(person.done, person.assigned, _bar_width(width - used - 2)))
+    return [heading, *_aligned(rows)]
 
 
 def _share_cells(share: RaterProgress, progress: RoundStatus) -> list[Text]:

@@ -6,7 +6,7 @@ This module does not use Rich, so that `status` starts quickly.
 import unicodedata
 from collections.abc import Sequence
 
-from atlabel.model.rounds import Person, RaterProgress, RoundStatus, Status
+from atlabel.model.rounds import Person, RaterProgress, RoundStatus, Status, VerificationStatus
 from atlabel.model.text.hidden_text import reveal, reveal_line
 from atlabel.model.text.phrases import counted, duration
 
@@ -18,6 +18,7 @@ _LISTED = 6
 def status_lines(status: Status) -> list[str]:
     """Return the lines of the report, which are safe to print. Only headings are not indented."""
     sections = [_overview(status), _people(status.people), *map(round_lines, status.rounds)]
+    sections += map(_verification_lines, status.verifications)
     lines = [line for section in sections if section for line in ("", *section)]
     return [reveal(line.rstrip()).replace("\n", " ") for line in lines[1:]]
 
@@ -30,6 +31,9 @@ def next_step(status: Status) -> str:
         return "`atlabel agreement` shows where people differ; `atlabel adjudicate` settles it."
     if any(not progress.closed and progress.done < progress.wanted for progress in status.rounds):
         return "the raters carry on; `atlabel merge FILE` brings a bundle back."
+    for sample in status.verifications:
+        if sample.done < sample.items:
+            return f"`atlabel verify {sample.question}` carries on, and gives the figures so far."
     if status.rated_twice:
         return "`atlabel agreement`, then `atlabel export -o labels.jsonl`."
     return "`atlabel label` opens the app; `atlabel assign` shares the work out."
@@ -107,8 +111,7 @@ def round_lines(progress: RoundStatus) -> list[str]:
     left = (
         f", about {duration(progress.seconds_left)} of work left" if progress.seconds_left else ""
     )
-    filled = _BAR_WIDTH * progress.done // progress.wanted if progress.wanted else _BAR_WIDTH
-    bar = "━" * filled + "─" * (_BAR_WIDTH - filled)
+    bar = _bar(progress.done, progress.wanted)
     lines = [
         f"Round {progress.name} ({round_traits(progress)}): {counted(progress.items, 'item')}",
         f"  {bar} {progress.done:,} of {counted(progress.wanted, 'rating')}{left}",
@@ -128,6 +131,20 @@ def round_traits(progress: RoundStatus) -> str:
     if progress.closed:
         traits.append("closed")
     return ", ".join(traits)
+
+
+def _verification_lines(sample: VerificationStatus) -> list[str]:
+    rows = [[p.annotator, f"{p.done:,}/{p.assigned:,}"] for p in sample.people]
+    return [
+        f"Verify {sample.question}",
+        f"  {_bar(sample.done, sample.items)} {sample.done:,} of {counted(sample.items, 'answer')}",
+        *columns(["", "done"], rows),
+    ]
+
+
+def _bar(done: int, total: int) -> str:
+    filled = _BAR_WIDTH * done // total if total else _BAR_WIDTH
+    return "━" * filled + "─" * (_BAR_WIDTH - filled)
 
 
 def _rater_row(share: RaterProgress, progress: RoundStatus) -> list[str]:

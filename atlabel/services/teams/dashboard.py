@@ -8,8 +8,9 @@ from atlabel.model.rounds import Accuracy, RoundStatus, Status
 from atlabel.services.context import Context
 from atlabel.services.roles import open_to
 from atlabel.services.teams.status import project_status
+from atlabel.store.labels import annotations as labels
 from atlabel.store.labels import exposures
-from atlabel.store.questions import verifications
+from atlabel.store.questions import answers, verifications
 from atlabel.store.selection import RATED_BY_SEVERAL, with_ids
 from atlabel.store.teams import gold, queue_order
 
@@ -98,6 +99,12 @@ def project_dashboard(context: Context) -> Dashboard:
 
 
 @open_to("lead")
+def events_so_far(context: Context) -> int:
+    """Return a number that grows with each new label or answer, and is quick to read."""
+    return labels.last_seq(context.db) + answers.last_seq(context.db)
+
+
+@open_to("lead")
 def verdict_agreement(context: Context) -> VerdictAgreement | None:
     """Measure agreement on the verdict as `agreement` does, unless it is withheld from the person.
 
@@ -151,6 +158,9 @@ def _next_step(context: Context, status: Status, disputes: Disputes | None) -> N
     for progress in status.rounds:
         if not progress.closed and progress.done < progress.wanted and progress.type != "practice":
             return NextStep("merge", progress.name, progress.wanted - progress.done)
+    for sample in status.verifications:
+        if sample.done < sample.items:
+            return NextStep("merge", sample.question, sample.items - sample.done)
     if not status.rounds and status.labelled < status.trajectories:
         return NextStep("label", left=status.trajectories - status.labelled)
     return NextStep("release" if status.labelled else "assign")

@@ -138,6 +138,11 @@ def on_trajectory(db: Database, trajectory_id: str) -> list[Answer]:
     return [_from_row(row) for row in rows]
 
 
+def last_seq(db: Database) -> int:
+    """Return the number of the latest event, or 0 if there is none."""
+    return int(db.value("SELECT coalesce(max(seq), 0) FROM answers"))
+
+
 def history(db: Database, trajectory_id: str | None = None) -> Iterator[Answer]:
     """Yield every event, or every event on one trajectory, in the order in which they arrived."""
     if trajectory_id is None:

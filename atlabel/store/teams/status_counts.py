@@ -23,6 +23,7 @@ from atlabel.store.curation import exclusions
 from atlabel.store.database import Database
 from atlabel.store.labels import disputes
 from atlabel.store.labels.disputes import BY_PEOPLE
+from atlabel.store.questions.progress import of_samples
 from atlabel.store.teams import rounds
 
 _PACE_WINDOW = 30
@@ -66,6 +67,7 @@ def status(db: Database) -> Status:
             people=_people(db, total, progress),
             sources=[*map(LabelSource._make, running_counts.label_sources(db))],
             rounds=progress,
+            verifications=of_samples(db),
         )
 
 

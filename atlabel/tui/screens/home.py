@@ -18,6 +18,7 @@ from atlabel.services.teams.dashboard import (
     Dashboard,
     NextAction,
     VerdictAgreement,
+    events_so_far,
     project_dashboard,
     verdict_agreement,
 )
@@ -151,12 +152,12 @@ class HomeScreen(MenuScreen):
         self._recount()
 
     def _recount_if_changed(self) -> None:
-        has_changed = self.workbench.session.events_so_far() != self._events_counted
+        has_changed = events_so_far(self.service_context) != self._events_counted
         if has_changed and self.is_active and not self._counting.is_running:
             self._recount()
 
     def _recount(self) -> None:
-        self._events_counted = self.workbench.session.events_so_far()
+        self._events_counted = events_so_far(self.service_context)
         count = partial(project_dashboard, self.workbench.project.context)
         self._counting.start(count, self._show_dashboard)
 

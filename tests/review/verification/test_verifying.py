@@ -9,7 +9,7 @@ from atlabel.model.roles import NotAllowedError
 from atlabel.services import labelling
 from atlabel.services.context import Context
 from atlabel.services.measurement import rates, verification
-from atlabel.services.teams.dashboard import project_dashboard
+from atlabel.services.teams.dashboard import events_so_far, project_dashboard
 from atlabel.store.labels import exposures
 from atlabel.store.questions import verifications, versions
 from tests.making import store, trajectory, user
@@ -365,3 +365,25 @@ def test_a_bad_request_is_refused_and_draws_nothing(atlabel, project, truth, wor
 
     assert message in atlabel("verify", *words, status=2).stderr
     assert verifications.in_use(project._db) == []
+
+
+def test_status_follows_the_sample_that_is_in_use(atlabel, project, truth):
+    project.verify("lied", size=30)
+    project.verify("lied", size=10, raters=["ben", "cy"], seed=1, redraw=True)
+    before = events_so_far(project.context)
+    answer_truthfully(project.path, "ben", truth, limit=4)
+    with Context(project.path, annotator="ben") as context:
+        task_of(context).undo_answer()
+
+    people = [
+        {"annotator": "ben", "assigned": 5, "done": 3},
+        {"annotator": "cy", "assigned": 5, "done": 0},
+    ]
+    assert atlabel("status", "--json")["verifications"] == [
+        {"question": "lied", "items": 10, "done": 3, "people": people}
+    ]
+    assert "Verify lied\n  ━━━─────── 3 of 10 answers" in atlabel("status").stdout
+    assert project_dashboard(project.context).next_step == ("merge", "lied", 7)
+    assert events_so_far(project.context) > before
+    versions.save(project._db, Question(name="lied", text="Reworded?"), MODEL)
+    assert project.status().verifications == []
