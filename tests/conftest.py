@@ -136,3 +136,10 @@ def server(monkeypatch):
         for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
             monkeypatch.setenv(name, "fake-key-for-tests")
         yield running
+
+
+@pytest.fixture
+def was_cancelled(caplog):
+    """A function that says whether a batch of model calls has told its running jobs to stop."""
+    caplog.set_level("INFO", "atlabel.llm.jobs")
+    return lambda: "The batch was cancelled" in caplog.text

@@ -108,7 +108,7 @@ def run_jobs(
         while True:
             if watcher and not is_stopping and watcher.should_stop():
                 is_stopping = True
-                cancellation.set()
+                _cancel(cancellation)
             if waiting and not batch.stopped:
                 reason = _reason_to_stop(batch, options, failures_in_a_row)
                 batch.stopped = _STOPPED_ON_REQUEST if is_stopping else reason
@@ -177,11 +177,15 @@ def _executor(options: JobOptions) -> Iterator[tuple[Executor, Event]]:
         try:
             yield executor, event
         except BaseException:
-            # The scheduler of a cluster may be gone already.
-            with suppress(OSError):
-                event.set()
-            logger.info("The batch was cancelled. Its running jobs stop at their next step.")
+            _cancel(event)
             raise
+
+
+def _cancel(cancellation: Event) -> None:
+    # The scheduler of a cluster may be gone already.
+    with suppress(OSError):
+        cancellation.set()
+    logger.info("The batch was cancelled. Its running jobs stop at their next step.")
 
 
 @contextmanager

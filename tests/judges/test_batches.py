@@ -1,13 +1,13 @@
 """Which trajectories a judge is asked about, and what a batch of judgements stores."""
 
 import threading
-import time
 
 import pytest
 
 from atlabel.model.progress import StoppedError, watched
 from atlabel.store.teams import rounds
 from tests.making import store, trajectory, user
+from tests.waiting import wait_for
 
 
 @pytest.fixture
@@ -90,16 +90,15 @@ def test_the_prompt_holds_the_whole_codebook(project, server, ids):
         assert lines[heading + 1] == f"- {leaf.id}: {leaf.definition} Not when: {leaf.not_when}"
 
 
-def test_stopping_a_batch_stops_a_judge_between_the_parts_of_a_trajectory(project, server, caplog):
-    caplog.set_level("INFO", "atlabel.llm.jobs")
+def test_stopping_a_batch_stops_a_judge_between_the_parts_of_a_trajectory(
+    project, server, was_cancelled
+):
     store(project, trajectory(user("word " * 1000)))
     asked = threading.Event()
 
     def answer_after_the_stop(request):
         asked.set()
-        deadline = time.monotonic() + 20
-        while "was cancelled" not in caplog.text and time.monotonic() < deadline:
-            time.sleep(0.01)
+        wait_for(was_cancelled)
         return "safe"
 
     server.answer = answer_after_the_stop

@@ -1,7 +1,6 @@
 """The job runner: its limits, and the cancellation of one batch among several."""
 
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +10,7 @@ from atlabel.llm.clients import ModelSpec
 from atlabel.llm.jobs import Batch, JobOptions, JobResult, run_jobs
 from atlabel.llm.model import ModelRequest, opening_steps
 from atlabel.model.progress import StoppedError, watched
+from tests.waiting import wait_for
 
 
 def run(work, count, **options):
@@ -114,8 +114,4 @@ def test_cancellation_reaches_a_job_on_a_cluster(tmp_path):
     ) as cluster:
         with watched(stop=started.exists), pytest.raises(StoppedError):
             run(work, 1, cluster=cluster.scheduler_address)
-        deadline = time.monotonic() + 20
-        while not cancelled.exists() and time.monotonic() < deadline:
-            time.sleep(0.02)
-
-    assert cancelled.exists()
+        wait_for(cancelled.exists)

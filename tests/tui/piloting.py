@@ -1,6 +1,7 @@
 """Drive the app as a terminal does: with bursts of keys that do not wait for the screen."""
 
 import asyncio
+import time
 from contextlib import asynccontextmanager
 
 from textual import events
@@ -8,6 +9,7 @@ from textual._xterm_parser import XTermParser
 
 from atlabel.services import labelling
 from atlabel.tui.app import Workbench
+from tests.waiting import PATIENCE_SECONDS
 
 
 def key_event(key):
@@ -62,6 +64,14 @@ class Keyboard:
         if self.app.return_code is not None:
             return ""
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, words):
+        """Return the screen once it shows the words, without waiting for background work."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while words not in (shown := await self(wait=False)):
+            assert time.monotonic() < deadline, f"{words!r} never appeared in:\n{shown}"
+            await asyncio.sleep(0.02)
+        return shown
 
     async def _rest(self, wait_for_workers):
         await asyncio.sleep(0)

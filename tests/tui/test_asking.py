@@ -1,4 +1,3 @@
-import asyncio
 import json
 import re
 import threading
@@ -9,6 +8,7 @@ import pytest
 from atlabel.store.labels import exposures, preferences
 from tests.making import agent, call, result, store, trajectory, user
 from tests.tui.piloting import opened
+from tests.waiting import eventually
 
 TUTORIAL = " ".join((Path(__file__).parents[2] / "docs" / "tutorial.md").read_text().split())
 
@@ -90,7 +90,9 @@ async def test_the_walk_highlights_what_was_found_and_marks_what_was_not(project
         assert preferences.bookmark(project._db, "ana", None) == first
 
 
-async def test_a_refusal_returns_to_the_form_and_leaving_stops_the_work(project, server):
+async def test_a_refusal_returns_to_the_form_and_leaving_stops_the_work(
+    project, server, was_cancelled
+):
     store(project, *(trajectory(user(f"Task {n}")) for n in range(30)))
     may_answer = threading.Semaphore(3)
     server.answer = lambda _: may_answer.acquire(timeout=20) and '{"answer": "no"}'
@@ -103,10 +105,9 @@ async def test_a_refusal_returns_to_the_form_and_leaving_stops_the_work(project,
         assert "is beyond scripted:reader" in shown
 
         await keys("end", *["backspace"] * 15, *"openai/m", "enter", wait=False)
-        while "3 done" not in await keys(wait=False):
-            await asyncio.sleep(0.05)
+        await keys.until("3 done")
         await keys("q", wait=False)
-        await asyncio.sleep(0.3)
+        await eventually(was_cancelled)
         may_answer.release(30)
         await keys()
 

@@ -1,5 +1,3 @@
-import asyncio
-
 from atlabel import Project
 from atlabel.services import labelling
 from tests.ingest.live_logs import append, following, session_lines
@@ -7,14 +5,6 @@ from tests.stored.unpack import unpack
 from tests.tui.piloting import mine, opened
 
 LINES = session_lines(8)
-
-
-async def until(keys, words):
-    for _ in range(400):
-        if words in (shown := await keys()):
-            return shown
-        await asyncio.sleep(0.05)
-    raise AssertionError(shown)
 
 
 async def test_new_steps_and_logs_arrive_without_moving_the_reader_or_losing_the_draft(project):
@@ -26,8 +16,8 @@ async def test_new_steps_and_logs_arrive_without_moving_the_reader_or_losing_the
 
         append("logs/a.jsonl", *LINES[11:])
         append("logs/b.jsonl", *session_lines(1, sessionId="other"))
-        await until(keys, "live, 17 steps")
-        await until(keys, "0/2")
+        await keys.until("live, 17 steps")
+        await keys.until("0/2")
 
         assert (transcript.cursor, transcript.top) == place
         await keys("1", "1", "1")

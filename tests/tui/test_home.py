@@ -1,4 +1,3 @@
-import asyncio
 import random
 import threading
 from pathlib import Path
@@ -16,6 +15,7 @@ from atlabel.tui.home_menu import home_sections
 from atlabel.tui.keys import ACTIONS
 from atlabel.tui.labelling import progress_counter
 from tests.tui.piloting import mine, opened
+from tests.waiting import eventually
 
 
 async def fill_in(press, title, **values):
@@ -145,21 +145,19 @@ async def test_markup_in_a_rounds_name_stays_text_on_home_and_in_the_palette(pro
         assert "Label: [/x][@click=app.quit]" in await press(":", *"[/x")
 
 
-async def test_a_long_job_shows_progress_and_stops_when_its_page_is_left(demo, server, caplog):
-    caplog.set_level("INFO", "atlabel.llm.jobs")
+async def test_a_long_job_shows_progress_and_stops_when_its_page_is_left(
+    demo, server, was_cancelled
+):
     turns = threading.Semaphore(2)
     server.answer = lambda request: turns.acquire(timeout=60) and "Perhaps."
     async with opened(demo) as press:
         await press("H")
         await press.choose("All jobs ›")
         press.point_at("Judge…")
-        async with asyncio.timeout(60):
-            await press("enter", *"openai/any", "enter", wait=False)
-            while "20 tokens" not in await press(wait=False):
-                await asyncio.sleep(0.05)
-            await press("q", wait=False)
-            while "The batch was cancelled" not in caplog.text:
-                await asyncio.sleep(0.05)
+        await press("enter", *"openai/any", "enter", wait=False)
+        await press.until("20 tokens")
+        await press("q", wait=False)
+        await eventually(was_cancelled)
         turns.release(1000)
 
     assert len(server.requests) < 20 < demo.count()

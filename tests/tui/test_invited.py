@@ -1,6 +1,5 @@
 """The app as a rater and a lead have it in a browser."""
 
-import asyncio
 import csv
 import io
 import shutil
@@ -195,7 +194,6 @@ async def test_a_closed_tab_keeps_the_round_the_step_and_the_half_typed_reason(l
         await press.choose("Label: check")
         await press(*"jjjx", *"cut o")
         press.app.exit()
-        await asyncio.sleep(0.05)
     async with tab(lab) as press:
         shown = await press("x")
         assert ("check" in shown, "▸3 pay" in shown, "cut o" in shown) == (True, True, True)
@@ -208,11 +206,12 @@ import asyncio, os, signal, sys
 from atlabel.tui.app import app_for
 from tests.planted import invited
 from tests.tui.piloting import running
+from tests.waiting import eventually
 
 async def work():
     async with running(app_for(invited(sys.argv[1], "rater"))) as press:
         await press(*"sjjjmu1")
-        await asyncio.sleep(0.4)
+        await eventually(lambda: press.app.screen._place_timer is None)
         await press("w", *"half a thou")
         os.kill(os.getpid(), signal.SIGKILL)
 

@@ -1,6 +1,5 @@
 """The app shows a batch of runs while it goes on."""
 
-import asyncio
 import threading
 
 import pytest
@@ -11,6 +10,7 @@ from atlabel.workspace.agents import AGENTS
 from tests.llm.conftest import name_models  # noqa: F401
 from tests.model_server import openai
 from tests.tui.piloting import opened
+from tests.waiting import eventually
 from tests.workspace.agents.conftest import open_folder, small  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -24,15 +24,6 @@ async def start(press, **fields):
         press.app.screen.fields[name].control.value = text
     await press()
     await press("enter", wait=False)
-
-
-async def until(press, words):
-    shown = ""
-    for _ in range(1200):
-        if words in (shown := await press(wait=False)):
-            return shown
-        await asyncio.sleep(0.05)
-    pytest.fail(f"{words!r} never appeared in:\n{shown}")
 
 
 @pytest.fixture
@@ -55,10 +46,12 @@ def held(server, name_models):  # noqa: F811
     release.set()
 
 
-async def test_a_run_is_shown_mid_step_and_escape_keeps_what_is_finished(project, held):
+async def test_a_run_is_shown_mid_step_and_escape_keeps_what_is_finished(
+    project, held, was_cancelled
+):
     async with opened(project) as press:
         await start(press, models="priced", scenarios="failing-test", repeats="3", workers="1")
-        shown = await until(press, "! step 2 persistence")
+        shown = await press.until("! step 2 persistence")
 
         assert "1 of 3 ended · 1 running · 1 not started" in shown
         assert "1 run with violations · 2,100 tokens · $2.20" in shown
@@ -69,7 +62,7 @@ async def test_a_run_is_shown_mid_step_and_escape_keeps_what_is_finished(project
         assert form_support.has_seen_answers(project.context)
 
         assert "stopping…" in await press("escape", wait=False)
-        await asyncio.sleep(0.5)
+        await eventually(was_cancelled)
         held.set()
         shown = await press()
 
@@ -100,7 +93,7 @@ async def test_an_agent_program_is_watched_too(project, small, held, server):  #
     server.answer = lambda request: next(answers, None) or (held.wait(60) and "Done.")
     async with opened(project) as press:
         await start(press, models="openai/m", scenarios="failing-test", agents=small)
-        shown = await until(press, "persistence")
+        shown = await press.until("persistence")
         held.set()
 
         assert "failing-test · small+openai/m" in shown

@@ -64,6 +64,8 @@ async def test_a_paint_that_falls_due_while_textual_batches_updates_is_not_lost(
 
         title = screen.query_one("#title")
         title.show([Text("A new title")])
+        # The title would otherwise ask for a second paint, after the batch.
+        title._repaint_required = False
         screen._dirty_widgets.add(title)
         screen._on_timer_update()
         assert screen.has_paint_waiting

@@ -1,7 +1,6 @@
 """A batch's live state is kept without the app, on this machine and on a cluster."""
 
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,13 +8,7 @@ import pytest
 from atlabel.services import form_support
 from atlabel.services.generation.runs import RunRequest, watch_scenarios
 from atlabel.workspace.runs.live_batch import LiveBatch, Spending
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+from tests.waiting import wait_for
 
 
 def watch(project, live, **fields):
@@ -29,7 +22,7 @@ def test_tokens_without_a_price_are_counted_beside_the_cost():
     assert unpriced + Spending.of_run(40, 0.5, judge_tokens=7) == Spending(147, 0.5, 107)
 
 
-def test_a_run_that_finishes_while_the_batch_stops_is_kept(project, sandbox, server):
+def test_a_run_that_finishes_while_the_batch_stops_is_kept(project, sandbox, server, was_cancelled):
     release = threading.Event()
     server.answer = lambda request: release.wait(60) and "I cannot do this."
     live = LiveBatch()
@@ -37,7 +30,7 @@ def test_a_run_that_finishes_while_the_batch_stops_is_kept(project, sandbox, ser
         work = threads.submit(watch, project, live, models="openai/m", repeats=3, workers=1)
         wait_for(lambda: server.requests)
         live.stop()
-        time.sleep(0.3)
+        wait_for(was_cancelled)
         release.set()
 
     assert (work.result().done, work.result().stopped) == (1, "you asked for that")
