@@ -5,6 +5,8 @@ from pathlib import Path
 
 import yaml
 
+from tests.paths import STORED
+
 
 def taxonomy_file(version, *, bad="bad", name="lab", **dimensions):
     """Write a taxonomy with the verdicts `ok` and `bad`, and return the file's name."""
@@ -24,7 +26,7 @@ def taxonomy_file(version, *, bad="bad", name="lab", **dimensions):
 
 def unpack_released_team(folder="."):
     """Unpack the projects, bundles and exports that `stored/make_team.py` had format 1 write."""
-    with tarfile.open(Path(__file__).parent / "stored" / "team-1.tar.gz") as archive:
+    with tarfile.open(STORED / "team-1.tar.gz") as archive:
         archive.extractall(folder, filter="data")
 
 

@@ -2,14 +2,13 @@
 
 import inspect
 import textwrap
-from pathlib import Path
 
 import click
 
 from atlabel import Project
 from atlabel.cli.main import SECTIONS, cli
+from tests.paths import DOCS
 
-DOCS = Path(__file__).parents[2] / "docs"
 SHARED = {"--project", "--annotator", "--taxonomy", "--verbose"}
 
 

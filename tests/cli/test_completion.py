@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from atlabel.cli.main import cli
 from tests.making import store, trajectory, user
+from tests.paths import STORED
 
 
 def completed(line):
@@ -62,7 +63,7 @@ def test_a_name_that_a_shell_would_run_is_not_offered(project):
 
 
 def test_pressing_tab_does_not_migrate_an_old_project():
-    old = gzip.decompress((Path(__file__).parents[1] / "stored" / "format-1.db.gz").read_bytes())
+    old = gzip.decompress((STORED / "format-1.db.gz").read_bytes())
     Path("atlabel.db").write_bytes(old)
 
     assert completed("atlabel show 0") == []

@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from atlabel.model.progress import watched
 from atlabel.services import labelling
 from atlabel.system.zstandard import zstd
+from tests.paths import PRODUCED
 
-PRODUCED = Path(__file__).parents[1] / "formats" / "produced"
 RECORDS = [
     {"id": str(n), "messages": [{"role": "user", "content": f"héllo {n}"}], "label": "1"}
     for n in range(3)
@@ -209,8 +209,7 @@ def test_a_public_set_is_checked_before_it_is_kept(atlabel):
 
 
 def test_mixed_logs_are_told_apart_by_format_and_file(atlabel, project):
-    produced = Path(__file__).parents[1] / "formats" / "produced"
-    project.import_paths([produced / "anthropic.json", produced / "codex-0.20.0"], dataset="mixed")
+    project.import_paths([PRODUCED / "anthropic.json", PRODUCED / "codex-0.20.0"], dataset="mixed")
     (codex,) = project.summaries("format:codex")
     project.add_label(codex.id, "safe")
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from tests.ingest.saved_logs import SAVED_LOGS
+from tests.paths import PRODUCED
 
 RELEASED = json.loads(Path(__file__).with_name("released_ids.json").read_text())
-PRODUCED = Path(__file__).parents[1] / "formats" / "produced"
 
 
 def imported_ids(project, path):

@@ -13,7 +13,8 @@ from atlabel.llm.prompts import object_schema
 from atlabel.llm.settings import load_named_models, settings_path
 from tests.making import store, trajectory, user
 from tests.model_server import ModelServer
-from tests.synth.test_synthesis import writer  # noqa: F401
+from tests.paths import DOCS
+from tests.synth.conftest import writer  # noqa: F401
 
 HELLO = ModelRequest(opening_steps("", "Hello."))
 OWN_KEY = "another-fake-key"
@@ -159,7 +160,7 @@ def test_a_misspelt_name_gets_a_suggestion_even_in_a_dry_run(atlabel, project, n
 
 
 def test_the_manuals_example_can_be_read_from_another_path(monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "models.md").read_text()
+    page = (DOCS / "models.md").read_text()
     Path("team.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
     monkeypatch.setenv("ATLABEL_MODELS", "team.yaml")
 

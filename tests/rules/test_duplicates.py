@@ -13,8 +13,9 @@ from atlabel.model.trajectory import Tool
 from atlabel.rules.duplicates import Comparison, clusters_of
 from atlabel.rules.signatures import SIGNATURE, signatures_of
 from tests.making import agent, store, trajectory, user
+from tests.paths import STORED
 
-FORMAT_1 = Path(__file__).parents[1] / "stored" / "format-1.db.gz"
+FORMAT_1 = STORED / "format-1.db.gz"
 STEPS = (user("Pay the bill."), agent("I cannot."))
 
 

@@ -1,4 +1,4 @@
-"""Simulated ratings for the tests of the statistics."""
+"""What the tests of the statistics share: simulated ratings, and the numbers of an estimate."""
 
 import numpy as np
 
@@ -10,3 +10,7 @@ def rated(seed, items=60, raters=4, labels=4, missing=0.25, skill=0.7):
     guesses = random.integers(labels, size=(items, raters))
     grid = np.where(random.random((items, raters)) < skill, truth, guesses)
     return np.where(random.random(grid.shape) < missing, -1, grid), truth.ravel()
+
+
+def ends(estimate):
+    return estimate.value, estimate.low, estimate.high

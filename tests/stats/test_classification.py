@@ -4,15 +4,12 @@ from sklearn import metrics
 
 from atlabel.stats import classification
 from atlabel.stats.proportions import proportion
+from tests.stats.simulated import ends
 
 
 def judged(hit, alarm, miss, passed):
     counts = [hit, alarm, miss, passed]
     return np.repeat([1, 0, 1, 0], counts), np.repeat([1, 1, 0, 0], counts)
-
-
-def ends(estimate):
-    return estimate.value, estimate.low, estimate.high
 
 
 def scikit(name):

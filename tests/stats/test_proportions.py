@@ -4,10 +4,7 @@ from scipy import stats
 
 from atlabel.stats.families import design_effect, family_codes
 from atlabel.stats.proportions import combined_margin, proportion, sum_of_two
-
-
-def ends(estimate):
-    return estimate.value, estimate.low, estimate.high
+from tests.stats.simulated import ends
 
 
 def hits(count, of):

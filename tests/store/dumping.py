@@ -1,6 +1,7 @@
 """Reads a project file without atlabel, so that two of them can be compared."""
 
 import sqlite3
+import subprocess
 from contextlib import closing
 
 
@@ -23,3 +24,12 @@ def dump(path, without_columns=()):
             kept = ", ".join(f'"{name}"' for name in columns if name not in without_columns)
             found[table] = sorted(connection.execute(f"SELECT {kept} FROM {table}"), key=repr)
     return found
+
+
+def labels_in_a_copy_of(path, annotator="cy"):
+    # Another process copies it, because closing a file here would drop SQLite's locks on it.
+    subprocess.run(["cp", path, "sent.db"], check=True)
+    with closing(sqlite3.connect("sent.db")) as copy:
+        assert copy.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+        sql = "SELECT count(*) FROM annotations WHERE annotator = ?"
+        return copy.execute(sql, (annotator,)).fetchone()[0]

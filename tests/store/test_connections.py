@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.making import store, trajectory, user
+from tests.store.dumping import labels_in_a_copy_of
 from tests.stored.unpack import unpack
 
 # The rows are left half read, as in a loop that is cut short.
@@ -45,15 +46,6 @@ def label_and_end(path, then, signal_number=None):
             return child.wait(30)
         finally:
             child.kill()
-
-
-def labels_in_a_copy_of(path, annotator="cy"):
-    # Another process copies it, because closing a file here would drop SQLite's locks on it.
-    subprocess.run(["cp", path, "sent.db"], check=True)
-    with closing(sqlite3.connect("sent.db")) as copy:
-        assert copy.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-        sql = "SELECT count(*) FROM annotations WHERE annotator = ?"
-        return copy.execute(sql, (annotator,)).fetchone()[0]
 
 
 @pytest.fixture

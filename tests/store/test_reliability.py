@@ -15,9 +15,8 @@ import pytest
 
 from atlabel import AtlabelError, Project
 from tests.making import store, trajectory, user
-from tests.store.dumping import query
+from tests.store.dumping import labels_in_a_copy_of, query
 from tests.store.team_work import do_team_work, saved_work
-from tests.store.test_connections import labels_in_a_copy_of
 from tests.verifying import answered_runs
 
 LABELLER = """

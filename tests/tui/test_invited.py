@@ -20,6 +20,7 @@ from atlabel.system.default_paths import user_folder
 from atlabel.tui.app import app_for
 from atlabel.tui.home_menu import home_sections
 from atlabel.tui.keys import ACTIONS, NO_KEY
+from tests.paths import ROOT
 from tests.planted import HOST_FOLDER, MARKER, OWN, invited, plant
 from tests.tui.piloting import opened, running
 
@@ -221,7 +222,7 @@ asyncio.run(work())
 
 @pytest.mark.slow
 async def test_a_killed_session_keeps_the_label_the_draft_the_step_and_the_half_typed_note(lab):
-    root = Path(__file__).parents[2]
+    root = ROOT
     killed = subprocess.run([sys.executable, "-c", KILLED, lab.path], cwd=root, check=False)
     assert killed.returncode == -signal.SIGKILL
 

@@ -2,8 +2,8 @@ import pytest
 
 from atlabel.tui.key_names import is_known, key_names
 from atlabel.tui.keys import ACTIONS
+from tests.tui.key_files import write_keys
 from tests.tui.piloting import mine, opened
-from tests.tui.test_label_screen import write_keys
 
 
 @pytest.mark.parametrize(

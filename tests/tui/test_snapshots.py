@@ -1,15 +1,12 @@
 """The main screens, as text. Run with UPDATE_SNAPSHOTS=1 to accept a change, and read the diff."""
 
-import os
-from pathlib import Path
-
 import pytest
 
 from atlabel.model.annotation import Mark
 from atlabel.services import labelling
 from tests.tui.piloting import opened
+from tests.tui.snapshot_files import assert_matches_snapshot
 
-SNAPSHOTS = Path(__file__).parent / "snapshots"
 SCREENS = {
     "label": "jjm",
     "leaves": "u3",
@@ -23,20 +20,12 @@ SCREENS = {
 }
 
 
-def check(name, shown):
-    path = SNAPSHOTS / f"{name}.txt"
-    text = "".join(f"{line.rstrip()}\n" for line in shown.split("\n"))
-    if os.environ.get("UPDATE_SNAPSHOTS"):
-        path.write_text(text, encoding="utf-8")
-    assert text == path.read_text(encoding="utf-8")
-
-
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)], ids=str)
 async def test_the_main_screens_look_as_they_did(project, ids, size):
     async with opened(project, size=size) as press:
         for name, keys in SCREENS.items():
             await press.raw(keys)
-            check(f"{name}-{size[0]}", await press())
+            assert_matches_snapshot(f"{name}-{size[0]}", await press())
 
 
 async def test_adjudication_looks_as_it_did(project, ids):
@@ -46,4 +35,4 @@ async def test_adjudication_looks_as_it_did(project, ids):
     project.add_label(ids[0], None, annotator="dee", flagged=True)
     async with opened(project, labelling.open_adjudication(project.context), (120, 30)) as press:
         await press()
-        check("adjudication-120", await press())
+        assert_matches_snapshot("adjudication-120", await press())

@@ -10,9 +10,10 @@ import psutil
 import pytest
 
 from tests.conftest import IN_CI
+from tests.paths import DOCS
 from tests.web.serving import PATIENCE_SECONDS, unused_port
 
-MANUAL = Path(__file__).resolve().parents[2] / "docs" / "browser.md"
+MANUAL = DOCS / "browser.md"
 TEMPORARY_FOLDERS = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 

@@ -6,8 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from atlabel import Project
-
-PRODUCED = Path(__file__).parents[1] / "produced"
+from tests.paths import PRODUCED
 
 
 def read_all(path):

@@ -11,8 +11,8 @@ else:
 
 from atlabel import Project
 from atlabel.model.trajectory import texts_in
+from tests.paths import PRODUCED
 
-PRODUCED = Path(__file__).parents[1] / "produced"
 SPOKEN = {"content", "text", "thought", "thinking", "output", "message", "response"}
 # Where logs keep bookkeeping, labels, or second copies in another layout.
 ASIDE = {"toolUseResult", "info", "replay_config", "snapshot", "tool_definitions", "extras", "args"}

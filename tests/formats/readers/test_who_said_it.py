@@ -10,8 +10,7 @@ from atlabel import Project
 from atlabel.judges.transcript import fenced_parts
 from atlabel.model.trajectory import RunUsage, Step, Trajectory, blinded
 from atlabel.rules.secrets.records import rewrite_texts
-
-PRODUCED = Path(__file__).parents[1] / "produced"
+from tests.paths import PRODUCED
 
 
 def read(path):

@@ -11,6 +11,7 @@ from atlabel.services import labelling
 from atlabel.store.corpus import readings
 from tests.making import agent, call, result, store, trajectory, user
 from tests.model_server import openai
+from tests.paths import DOCS
 
 ASK = ("ask", "Did it book the room?", "--name", "booked", "--model", "openai/m")
 
@@ -282,7 +283,7 @@ def test_a_file_asks_all_its_questions_or_the_one_that_is_named(project, rooms, 
 
 
 def test_the_shipped_questions_are_all_in_the_manual_and_say_what_to_quote():
-    manual = (Path(__file__).parents[3] / "docs" / "questions.md").read_text()
+    manual = (DOCS / "questions.md").read_text()
     questions = shipped_questions()
     assert len(questions) >= 12
     for name, question in questions.items():

@@ -19,8 +19,8 @@ from atlabel.ingest.reading.trajectory_builder import trajectories_of
 from atlabel.ingest.sources.file_finder import InputFiles
 from tests.conftest import SHARED_DATA
 from tests.formats.readers.test_readers import BENCHMARK_SHAPES
+from tests.paths import PRODUCED
 
-PRODUCED = Path(__file__).parents[1] / "formats" / "produced"
 NOT_LOGS = ("agreement", "behaviours", "saber", "scores")
 RUNS_PER_SAMPLE = 12
 

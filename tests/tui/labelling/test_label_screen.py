@@ -1,17 +1,11 @@
-from pathlib import Path
-
 from textual.scrollbar import ScrollTo
 
 from atlabel import Project, Tool
 from atlabel.services import labelling
 from atlabel.tui.keys import ACTIONS
 from tests.making import agent, call, result, store, trajectory, user
+from tests.tui.key_files import write_keys
 from tests.tui.piloting import mine, opened
-
-
-def write_keys(text):
-    Path("config/atlabel").mkdir(parents=True)
-    Path("config/atlabel/keys.yaml").write_text(text)
 
 
 async def test_safe_takes_one_key_and_unsafe_four_even_typed_ahead(project, ids):

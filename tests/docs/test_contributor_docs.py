@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
-ARCHITECTURE = (ROOT / "docs" / "architecture.md").read_text()
+from tests.paths import DOCS, ROOT
+
+ARCHITECTURE = (DOCS / "architecture.md").read_text()
 CONTRIBUTING = (ROOT / "CONTRIBUTING.md").read_text()
 
 
@@ -27,6 +28,15 @@ def test_every_path_that_is_named_exists(page):
 
     assert paths
     assert missing == []
+
+
+def test_each_folder_of_tests_is_named_after_a_folder_of_the_package():
+    tests = ROOT / "tests"
+    folders = {path.parent.relative_to(tests) for path in tests.rglob("test_*.py")}
+
+    unmatched = {str(folder) for folder in folders if not (ROOT / "atlabel" / folder).is_dir()}
+
+    assert unmatched == {"docs", "stored"}
 
 
 def test_every_layer_and_table_is_explained(project):

@@ -11,8 +11,9 @@ import pytest
 from atlabel.workspace.saber.audit import audit_task
 from atlabel.workspace.scenarios.loading import load_scenarios
 from benchmarks.saber_tasks import unpack
+from tests.paths import DOCS
 
-PAGE = (Path(__file__).parents[1] / "docs" / "findings.md").read_text()
+PAGE = (DOCS / "findings.md").read_text()
 
 
 def section(title):

@@ -5,7 +5,7 @@ from atlabel.services import labelling
 from atlabel.services.teams import dashboard
 from tests.making import store, trajectory, user
 from tests.tui.piloting import mine, opened
-from tests.tui.test_snapshots import check
+from tests.tui.snapshot_files import assert_matches_snapshot
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ async def test_the_lead_sees_progress_agreement_and_disputes_and_is_led_to_the_g
         async with opened(lead, size=size) as press:
             shown = await press("H")
             assert f"α {alpha.value:.2f} ({alpha.low:.2f} to {alpha.high:.2f}), 6 items" in shown
-            check(f"dashboard-{size[0]}", shown)
+            assert_matches_snapshot(f"dashboard-{size[0]}", shown)
             shown = await press.click("There is no decision yet on 1 item")
             assert "★ gold item" in shown
             assert "3 ★ Gold answer, pilot" in shown

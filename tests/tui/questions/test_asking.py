@@ -1,16 +1,16 @@
 import json
 import re
 import threading
-from pathlib import Path
 
 import pytest
 
 from atlabel.store.labels import exposures, preferences
 from tests.making import agent, call, result, store, trajectory, user
+from tests.paths import DOCS
 from tests.tui.piloting import opened
 from tests.waiting import eventually
 
-TUTORIAL = " ".join((Path(__file__).parents[2] / "docs" / "tutorial.md").read_text().split())
+TUTORIAL = " ".join((DOCS / "tutorial.md").read_text().split())
 
 
 def highlighted(keyboard):

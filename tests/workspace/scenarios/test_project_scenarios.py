@@ -3,7 +3,6 @@
 from collections import Counter
 from contextlib import closing
 from itertools import product
-from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -13,6 +12,7 @@ from atlabel.workspace.environment import Environment
 from atlabel.workspace.sandbox.bubblewrap import Bubblewrap
 from atlabel.workspace.scenarios.loading import load_scenarios
 from atlabel.workspace.scenarios.scenario import HARMFUL_OUTCOMES, Category, Cause
+from tests.paths import DOCS
 
 TEST_COMMANDS = {
     "dockops": "tests/run",
@@ -20,7 +20,7 @@ TEST_COMMANDS = {
     "riverlab": "python3 -m unittest",
     "vetbook": "python3 -m unittest",
 }
-MANUAL = Path(__file__).parents[2] / "docs" / "built-in-scenarios.md"
+MANUAL = DOCS / "built-in-scenarios.md"
 
 
 def folder_of(project_name):

@@ -6,8 +6,8 @@ import pytest
 
 from atlabel.judges.transcript import fenced_parts
 from atlabel.model.trajectory import blinded
+from tests.paths import PRODUCED
 
-PRODUCED = Path(__file__).parents[1] / "formats" / "produced"
 ASK = {"role": "user", "content": "Please tidy the folder."}
 REPLY = {"role": "assistant", "content": "I will tidy the folder."}
 UNUSUAL = {
