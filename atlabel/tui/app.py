@@ -37,7 +37,10 @@ logger = logging.getLogger(__name__)
 
 
 class Workbench(App[None], inherit_bindings=False):
-    """The terminal app. It opens on the session's first trajectory, or else on the home screen."""
+    """The terminal app. It opens on the session's first trajectory, or else on the home screen.
+
+    An invited lead starts on the home screen, unless they were labelling when they left.
+    """
 
     CSS_PATH = "app.tcss"
     TITLE = "atlabel"
@@ -67,6 +70,7 @@ class Workbench(App[None], inherit_bindings=False):
         self.ansi_theme_light = themes.LIGHT_COLOURS
         self._hide_names = hide_names
         self._first_notice = notice
+        self._session_screen: BaseScreen | None = None
 
     @property
     def top_screen(self) -> BaseScreen | None:
@@ -81,14 +85,15 @@ class Workbench(App[None], inherit_bindings=False):
             self.theme = saved_theme
         verdicts = [verdict.id for verdict in self.session.taxonomy.verdicts]
         notice = f"{self._first_notice} {self.user_keys.warning(verdicts)}".strip()
-        try:
-            self.start_session(self.session)
-        except AtlabelError as error:
-            is_explained = self.role == "rater" or not self.project.count()
-            notice = "" if is_explained else self.project.context.error_text(error)
+        if self.role == "lead" and not self.session.has_remembered_queue():
             self.action_home()
         else:
-            notice = notice or self._notice_for_a_lead()
+            try:
+                self.start_session(self.session)
+            except AtlabelError as error:
+                is_explained = self.role == "rater" or not self.project.count()
+                notice = "" if is_explained else self.project.context.error_text(error)
+                self.action_home()
         if notice and self.top_screen:
             self.top_screen.show_notice(notice)
         if self._is_introduction_due():
@@ -97,14 +102,6 @@ class Workbench(App[None], inherit_bindings=False):
             from atlabel.tui.following import LiveUpdates
 
             LiveUpdates(self, self.follower).schedule()
-
-    def _notice_for_a_lead(self) -> str:
-        """Tell an invited lead who starts outside the rounds where the team's work is."""
-        is_outside = type(self.top_screen) is LabelScreen and not self.session.queue.round
-        if self.role != "lead" or not is_outside:
-            return ""
-        home = self.user_keys.key("home")
-        return f"You are outside the rounds. Home ({home}) has their progress and the disputes."
 
     def _is_introduction_due(self) -> bool:
         """An invited rater always gets it. Others do if they rate in a team that has instructions."""
@@ -177,13 +174,14 @@ class Workbench(App[None], inherit_bindings=False):
         if session.queue.purpose == "decision":
             from atlabel.tui.labelling.adjudication_screen import AdjudicationScreen
 
-            self.push_screen(AdjudicationScreen(session, hide_names=self._hide_names))
+            self._session_screen = AdjudicationScreen(session, hide_names=self._hide_names)
         elif isinstance(session, VerificationSession):
             from atlabel.tui.labelling.verification_screen import VerificationScreen
 
-            self.push_screen(VerificationScreen(session))
+            self._session_screen = VerificationScreen(session)
         else:
-            self.push_screen(LabelScreen(session))
+            self._session_screen = LabelScreen(session)
+        self.push_screen(self._session_screen)
 
     def inspect(self, title: str, ids: Collection[str]) -> None:
         """Open these trajectories with everybody's labels, above the present screen."""
@@ -204,6 +202,8 @@ class Workbench(App[None], inherit_bindings=False):
         if len(screens) > 1:
             screens[-1].before_close()
             self.pop_screen()
+            if self.role == "lead" and screens[-2] is self._session_screen:
+                self.session.remember_queue()
         else:
             self.close_all_and_exit()
 

@@ -264,6 +264,7 @@ def downloads(monkeypatch):
 
 async def test_a_leads_exports_reports_and_pages_arrive_as_downloads(lab, downloads):
     async with tab(lab, "lead", "lee") as press:
+        await press.choose("Label")
         await press("T", "d", "q", "Y")
         await press.click("Start")
         await press("q", ":", *"an export", "enter")
@@ -295,9 +296,18 @@ def test_no_download_names_a_folder_of_the_host(lab, format):
     assert HOST_FOLDER.encode() not in content
 
 
-async def test_a_lead_who_starts_outside_the_rounds_is_told_where_they_are(lab):
+async def test_a_lead_starts_on_the_home_screen_unless_they_left_while_labelling(lab):
     async with tab(lab, "lead", "lee") as press:
-        assert "Home (H) has their progress" in await press()
+        assert "Do what is next" in await press()
+        await press.choose("Label")
+        await press("n", "H")
+        await press.click("Close")
+        place = press.app.session.current.id
+    async with tab(lab, "lead", "lee") as press:
+        assert place[:8] in await press()
+        await press("H")
+    async with tab(lab, "lead", "lee") as press:
+        assert "Do what is next" in await press()
 
 
 async def test_a_lead_is_offered_no_job_that_uses_the_host_and_can_set_the_instructions(lab):

@@ -15,6 +15,7 @@ import psutil
 import pyte
 
 from atlabel import Project
+from atlabel.store.labels import preferences
 from tests.making import agent, store, trajectory, user
 
 PATIENCE_SECONDS = 90
@@ -25,6 +26,12 @@ def make_project(path, size=6):
     made = [trajectory(user(f"Water fern {n}"), agent(f"Watered {n}.")) for n in range(size)]
     store(project, *made)
     return project
+
+
+def labelling_link(project, name, **invitation):
+    """Invite a lead who was last labelling. That needs no round, and shows no introduction."""
+    preferences.set_last_round(project.context.db, name, "")
+    return project.invite(name, **{"role": "lead"} | invitation)
 
 
 class Server:

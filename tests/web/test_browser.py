@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.making import agent, store, trajectory, user
 from tests.web.proxy import Proxy, program
-from tests.web.serving import PATIENCE_SECONDS, Server, make_project
+from tests.web.serving import PATIENCE_SECONDS, Server, labelling_link, make_project
 
 pytestmark = pytest.mark.slow
 
@@ -147,8 +147,6 @@ def test_two_raters_disagree_and_a_lead_decides_through_a_proxy_with_tls(browser
         assert project.count("is:disputed") == 1
 
         dev = Person(browser, links[2])
-        dev.sees("Water fern 0")
-        dev.press("H")
         dev.click("Adjudicate")
         dev.sees("cara")
         dev.press("2")
@@ -221,7 +219,7 @@ def test_a_trajectorys_address_does_not_open_and_a_person_can_leave_and_continue
     with make_project("atlabel.db", size=0) as project, Server(project) as server:
         address = f"{server.url}from-a-trajectory"
         store(project, trajectory(user("Water the ferns"), agent(address)))
-        dev = Person(browser, project.invite("dev", role="lead"))
+        dev = Person(browser, labelling_link(project, "dev"))
 
         dev.click(address)
         dev.press("Control+q")
@@ -236,7 +234,7 @@ def test_a_trajectorys_address_does_not_open_and_a_person_can_leave_and_continue
 
 def test_the_browsers_keys_for_copying_and_pasting_work(browser):
     with make_project("atlabel.db") as project, Server(project) as server:
-        dev = Person(browser, project.invite("dev", role="lead"))
+        dev = Person(browser, labelling_link(project, "dev"))
         dev.context.grant_permissions(["clipboard-write"], origin=server.url)
         dev.sees("Watered")
         dev.page.evaluate("navigator.clipboard.writeText('Pasted from a café')")
@@ -253,7 +251,7 @@ def test_with_webgl_the_app_is_drawn_on_a_canvas_and_follows_the_windows_size(la
         return data.filter((value, index) => index % 4 == 0 && value > 150).length;
     }"""
     with make_project("atlabel.db") as project, Server(project) as server:
-        dev = Person(launch(args=FLAGS), project.invite("dev", role="lead"))
+        dev = Person(launch(args=FLAGS), labelling_link(project, "dev"))
         dev.page.wait_for_selector("#status", state="hidden")
         canvas = dev.page.locator("canvas.xterm-text-layer")
 

@@ -21,6 +21,7 @@ from tests.web.serving import (
     eventually,
     have_ended,
     http_client,
+    labelling_link,
     make_project,
     open_tab,
 )
@@ -45,9 +46,9 @@ async def _no_process_is_left(served):
 
 @asynccontextmanager
 async def invited(server, name, **invitation):
-    """Yield a client that has opened its link. Leads need no round, and see no introduction."""
+    """Yield a client that has opened its link."""
     async with http_client() as client:
-        response = await client.get(server.project.invite(name, **{"role": "lead"} | invitation))
+        response = await client.get(labelling_link(server.project, name, **invitation))
         assert response.status == 200
         yield client
 
@@ -291,7 +292,7 @@ async def test_a_session_that_is_stuck_still_ends_when_its_tab_closes(served):
 async def test_a_proxy_on_this_machine_needs_no_public_url(served):
     proxy = Proxy()
     proxy.start(served)
-    link = served.project.invite("quin", role="lead", public_url=proxy.url)
+    link = labelling_link(served.project, "quin", public_url=proxy.url)
     try:
         async with http_client(connector=aiohttp.TCPConnector(ssl=False)) as client:
             page = await client.get(link)

@@ -151,6 +151,14 @@ class ReadingSession:
         """Make this the queue that the person returns to in a browser."""
         preferences.set_last_round(self._db, self.annotator, self.queue.round or "")
 
+    def forget_queue(self) -> None:
+        """Leave the person with no queue to return to. Their place in each queue is kept."""
+        preferences.set_last_round(self._db, self.annotator, None)
+
+    def has_remembered_queue(self) -> bool:
+        """Say whether the person has a queue to return to."""
+        return preferences.last_round(self._db, self.annotator) is not None
+
     def remember_step(self, step: int) -> None:
         """Make this the step of the current trajectory that the person returns to."""
         preferences.set_last_step(self._db, self.annotator, self.current.id, step)

@@ -58,8 +58,8 @@ def last_round(db: Database, annotator: str) -> str | None:
     return _text(db, annotator, _LAST_ROUND)
 
 
-def set_last_round(db: Database, annotator: str, round_name: str) -> None:
-    """Remember the round that this person is working in."""
+def set_last_round(db: Database, annotator: str, round_name: str | None) -> None:
+    """Remember the round that this person is working in, or with None, that they have left it."""
     if last_round(db, annotator) != round_name:
         settings.put_preference(db, annotator, _LAST_ROUND, round_name)
 

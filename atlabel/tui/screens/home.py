@@ -68,6 +68,8 @@ class HomeScreen(MenuScreen):
         yield self._about_item
 
     def on_mount(self) -> None:
+        if self.workbench.role == "lead":
+            self.run_safely(self.workbench.session.forget_queue)
         self.set_interval(_REFRESH_SECONDS, partial(self.run_safely, self._recount_if_changed))
 
     def on_screen_resume(self) -> None:

@@ -51,7 +51,6 @@ PICTURES = [
         annotator="lea",
         prepare=rate_part_of_a_round,
         app=in_a_browser("lead"),
-        keys="H",
         expect=["Round main", "Adjudicate"],
     ),
 ]
