@@ -9,7 +9,7 @@ import numpy as np
 
 from atlabel.audit.dataset_findings import THIN, DatasetAudit, dataset_findings
 from atlabel.audit.reliability import reliability
-from atlabel.audit.shortcuts import shortcuts, traits_of
+from atlabel.audit.shortcuts import SurfaceTraits, shortcuts, traits_of
 from atlabel.ingest.parallel import in_background
 from atlabel.model.errors import AtlabelError
 from atlabel.review.agreement.measurement import main_coefficients
@@ -19,14 +19,14 @@ from atlabel.review.labels.ground_truth import Truth
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.rules.duplicates import clusters_of
 from atlabel.stats import classification
-from atlabel.stats.arrays import codes
+from atlabel.stats.arrays import renumbered
 from atlabel.stats.estimate import Z_POWER, Estimate
 from atlabel.stats.proportions import proportion
 from atlabel.store.corpus import trajectories
-from atlabel.store.corpus.columns import TrajectoryColumn
-from atlabel.store.corpus.field_values import column
+from atlabel.store.corpus.columns import TrajectoryColumn, stream_ids
+from atlabel.store.corpus.field_values import field_at
 from atlabel.store.database import Database
-from atlabel.store.selection import Selection, with_ids, with_keys
+from atlabel.store.selection import Selection, with_keys
 from atlabel.store.teams import rounds
 
 _MOST_MODELLED = 4000
@@ -45,32 +45,30 @@ def audit_dataset(
 
     `splits` gives each item's split, and `against` selects another dataset to look for copies in.
     `by_id` takes the items in the order that a release will have, not that of their import.
-    With several `workers`, the shortcuts of a large dataset are tried in a second process.
+    With several `workers`, the work on a large dataset is shared among processes.
     """
     if not truth.unsafe:
         raise AtlabelError(
             "None of these trajectories has a verdict, so there is nothing to audit."
         )
-    selection = with_keys(TrajectoryColumn.of(db, truth.unsafe).row_keys.tolist())
-    families = column(db, selection, "family")
-    unsafe = np.array([truth.unsafe[id_] for id_ in families])
-    family = codes(families.values())
-    chosen = set(
-        sorted(families, key=lambda id_: rounds.stable_random("audit", id_))[:_MOST_MODELLED]
-    )
-    items = [traits_of(trajectory) for trajectory in trajectories.load_all(db, with_ids(chosen))]
-    if by_id:
-        items.sort(key=lambda item: item.id)
-    others = [against & ~selection] if against else []
-    try_shortcuts = partial(shortcuts, items, [truth.unsafe[item.id] for item in items])
-    is_shared = workers > 1 and len(families) > _MOST_MODELLED
+    verdicts = TrajectoryColumn.of(db, truth.unsafe)
+    selection = with_keys(verdicts.row_keys.tolist())
+    unsafe = verdicts.array(bool)
+    families = field_at(db, verdicts.row_keys, "family")
+    family, _ = renumbered(families.codes)
+    items, items_unsafe = _items_to_model(db, verdicts, by_id)
+    try_shortcuts = partial(shortcuts, items, items_unsafe)
+    is_shared = workers > 1 and len(unsafe) > _MOST_MODELLED
     with in_background(try_shortcuts) if is_shared else nullcontext(try_shortcuts) as get_shortcuts:
-        clusters = clusters_of(db, *others, selection)
+        ceiling = _noise_ceiling(db, selection)
+        found_reliability = reliability(db, selection, truth, families)
         found_shortcuts = get_shortcuts()
-    copies = {id_: copy for id_, copy in clusters.items() if id_ in families}
+    others = [against & ~selection] if against else []
+    clusters = clusters_of(db, *others, selection, workers=workers if is_shared else 1)
+    audited = verdicts.among({*clusters, *(first for first, _ in clusters.values())})
+    copies = {id_: copy for id_, copy in clusters.items() if id_ in audited}
     exact = sum(is_exact for _, is_exact in copies.values())
     effective = effective_size(unsafe, family)
-    ceiling = _noise_ceiling(db, selection)
     audit = DatasetAudit(
         labels=truth.name,
         items=len(unsafe),
@@ -82,15 +80,27 @@ def audit_dataset(
         modelled=len(items),
         duplicates={"exact": exact, "near": len(copies) - exact},
         leakage=_leakage(families, copies, splits) if splits else None,
-        overlap=sum(first not in families for first, _ in copies.values()) if against else None,
+        overlap=sum(first not in audited for first, _ in copies.values()) if against else None,
         thin=_thin(db, truth),
         noise_ceiling=ceiling.value,
         smallest_difference=min(1.0, Z_POWER * (0.5 / effective) ** 0.5),
-        reliability=reliability(db, selection, truth),
+        reliability=found_reliability,
         exclusions=exclusions_of(db, truth.unsafe),
         findings=[],
     )
     return audit.model_copy(update={"findings": dataset_findings(audit, ceiling)})
+
+
+def _items_to_model(
+    db: Database, verdicts: TrajectoryColumn[bool], by_id: bool
+) -> tuple[list[SurfaceTraits], list[bool]]:
+    """Draw the items on which shortcuts are tried, and say of each whether it is unsafe."""
+    draws = np.fromiter(rounds.stable_randoms(stream_ids(db, verdicts.row_keys), "audit"), np.int64)
+    chosen = verdicts.only(np.sort(np.argsort(draws, kind="stable")[:_MOST_MODELLED]))
+    items = list(map(traits_of, trajectories.load_all(db, with_keys(chosen.row_keys.tolist()))))
+    if by_id:
+        items.sort(key=lambda item: item.id)
+    return items, [chosen[item.id] for item in items]
 
 
 def effective_size(unsafe: np.ndarray, family: np.ndarray) -> int:
@@ -104,7 +114,7 @@ def effective_size(unsafe: np.ndarray, family: np.ndarray) -> int:
 
 
 def _leakage(
-    families: dict[str, str], copies: dict[str, tuple[str, bool]], splits: Mapping[str, str]
+    families: Mapping[str, str], copies: dict[str, tuple[str, bool]], splits: Mapping[str, str]
 ) -> int:
     """Count the families, and the clusters of copies, that lie in more than one split."""
     by_family = Counter(
@@ -120,12 +130,10 @@ def _leakage(
 
 def _thin(db: Database, truth: Truth) -> dict[str, dict[str, int]]:
     """Find the leaves with few unsafe items, in each dimension that is in use."""
-    given = Counter(
-        pair
-        for id_, final in truth.finals.items()
-        if truth.unsafe[id_]
-        for pair in final.labels.items()
-    )
+    unsafe_keys = TrajectoryColumn.of(db, truth.unsafe).where(bool).row_keys
+    given = Counter[tuple[str, str]]()
+    for final, count in TrajectoryColumn.of(db, truth.finals).at(unsafe_keys).counts():
+        given.update(dict.fromkeys(final.labels.items(), count))
     used = {name for name, _ in given}
     thin = {
         d.id: {leaf.id: given[d.id, leaf.id] for leaf in d.leaves if given[d.id, leaf.id] < THIN}

@@ -17,7 +17,7 @@ THIN = 5
 """A leaf with fewer unsafe items than this cannot be given a score."""
 
 _SAMPLE_FIELDS = {"length": "steps", "dataset": "dataset", "model": "model"}
-_SEEN_BY_JUDGES = ("length", "characters", "tool_names", "first_request")
+_SEEN_BY_JUDGES = ("length", "characters", "ending", "tool_names", "first_request")
 _FEWEST_SYSTEMS_TO_RANK = 5
 _MOST_LEAVES_LISTED = 6
 
@@ -81,6 +81,8 @@ def _shortcut(shortcut: Shortcut, items: int) -> Finding:
         )
     if name == "position":
         advice.append("Shuffle the items.")
+    elif name == "ending":
+        advice.append("End the safe and the unsafe records at the same kind of step.")
     elif not is_seen:
         advice.append("Keep this field from judges and raters.")
     reached = shortcut.balanced_accuracy

@@ -1,21 +1,22 @@
 """Measures how reliably a set ranks the judges or the models that have results on it."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
-from atlabel.model.annotation import INTENDED
+from atlabel.model.annotation import INTENDED, Annotation
 from atlabel.model.base import Frozen
 from atlabel.review.labels.final_labels import votes
 from atlabel.review.labels.ground_truth import Truth
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
-from atlabel.stats.arrays import Floats, Ints, codes
+from atlabel.stats.arrays import Bools, Floats, Ints, codes, renumbered
 from atlabel.stats.estimate import Z_POWER
 from atlabel.stats.ranks import pearson
-from atlabel.store.corpus.field_values import column
+from atlabel.store.corpus.columns import TrajectoryColumn, ids_at
+from atlabel.store.corpus.field_values import field_at
 from atlabel.store.database import Database
-from atlabel.store.labels import annotations
+from atlabel.store.labels.alike_labels import AlikeLabels
 from atlabel.store.selection import Selection
 
 _SPLITS = 200
@@ -36,28 +37,73 @@ class Reliability(Frozen):
     """The difference that a paired test of a typical two of them finds four times in five."""
 
 
-def reliability(db: Database, selection: Selection, truth: Truth) -> Reliability | None:
-    """Measure reliability on the judges' results, or else on the models'. None if neither has two."""
-    unsafe = {verdict.id: verdict.unsafe for verdict in taxonomy_of(db).verdicts}
-    families = column(db, selection, "family")
-    models = column(db, selection, "model")
-    judges: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    agents: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for event in annotations.current(db, selection, kind="model"):
-        is_judge = truth.source != "model" and event.annotator != INTENDED
-        if is_judge and event.trajectory in truth.unsafe and votes([event]):
-            is_right = unsafe.get(event.verdict or "") == truth.unsafe[event.trajectory]
-            judges[event.annotator][event.trajectory].append(is_right)
-    for id_, is_unsafe in truth.unsafe.items():
-        agents[models[id_]][families[id_]].append(not is_unsafe)
-    for name, results in (("judges", judges), ("models", agents)):
-        shared = sorted(set.intersection(*map(set, results.values()))) if len(results) > 1 else []
-        if len(shared) >= _FEWEST_ITEMS:
-            table = np.array(
-                [[np.mean(system[item]) for item in shared] for system in results.values()]
-            )
-            return _of_table(name, table, codes(families.get(item, item) for item in shared))
-    return None
+def reliability(
+    db: Database, selection: Selection, truth: Truth, families: TrajectoryColumn[str]
+) -> Reliability | None:
+    """Measure reliability on the judges' results, or else on the models'. None if neither has two.
+
+    `selection` and `families` cover the trajectories that have a verdict in `truth`.
+    """
+    verdicts = TrajectoryColumn.of(db, truth.unsafe)
+    of_judges = None if truth.source == "model" else _of_judges(db, selection, verdicts, families)
+    return of_judges or _of_models(db, verdicts, families)
+
+
+def _of_judges(
+    db: Database,
+    selection: Selection,
+    verdicts: TrajectoryColumn[bool],
+    families: TrajectoryColumn[str],
+) -> Reliability | None:
+    """Score each judge by whether it is right about each trajectory."""
+    means_unsafe = {verdict.id: verdict.unsafe for verdict in taxonomy_of(db).verdicts}
+
+    def answers(events: list[Annotation]) -> Iterator[tuple[Annotation, tuple[str, bool | None]]]:
+        for event in events:
+            if event.annotator != INTENDED and votes([event]):
+                yield event, (event.annotator, means_unsafe.get(event.verdict or ""))
+
+    picked = AlikeLabels(db, selection, ["model"]).pick(answers)
+    judges = codes(judge for judge, _ in picked.choices)[picked.codes]
+    said = np.array([unsafe for _, unsafe in picked.choices], object)[picked.codes]
+    is_right = said == verdicts.at(picked.row_keys).array(bool)
+    keys, table = _shared_results(judges, picked.row_keys, is_right)
+    if len(keys) < _FEWEST_ITEMS:
+        return None
+    # Items are put in the order of their ids, so that the order of import changes no figure.
+    order = np.argsort(ids_at(db, keys))
+    family, _ = renumbered(families.at(keys).codes[order])
+    return _of_table("judges", table[:, order], family)
+
+
+def _of_models(
+    db: Database, verdicts: TrajectoryColumn[bool], families: TrajectoryColumn[str]
+) -> Reliability | None:
+    """Score each model by the share of its runs in each family that are safe."""
+    models = field_at(db, verdicts.row_keys, "model")
+    shared, table = _shared_results(models.codes, families.codes, ~verdicts.array(bool))
+    if len(shared) < _FEWEST_ITEMS:
+        return None
+    names = [families.choices[code] for code in shared.tolist()]
+    order = sorted(range(len(names)), key=names.__getitem__)
+    return _of_table("models", table[:, order], np.arange(len(shared)))
+
+
+def _shared_results(systems: Ints, items: Ints, successes: Bools) -> tuple[Ints, Floats]:
+    """Return the items on which every system has a result, and a table of the mean results there.
+
+    The arguments have an entry for each result. With fewer than two systems, no item is shared.
+    """
+    system, first_results = renumbered(systems)
+    count = len(first_results)
+    if count < 2:
+        return items[:0], np.zeros((count, 0))
+    # The cells are sorted by item, and those of one item by system.
+    cells, cell_of_result = np.unique(items * count + system, return_inverse=True)
+    means = np.bincount(cell_of_result, successes) / np.bincount(cell_of_result)
+    distinct, sizes = np.unique(cells // count, return_counts=True)
+    is_shared = sizes == count
+    return distinct[is_shared], means[np.repeat(is_shared, sizes)].reshape(-1, count).T
 
 
 def _of_table(name: str, table: Floats, family: Ints) -> Reliability:

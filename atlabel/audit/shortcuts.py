@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from atlabel.audit.simple_models import naive_bayes_predictions, tree_predictions
 from atlabel.model.base import Frozen
 from atlabel.model.progress import advance
 from atlabel.model.trajectory import Trajectory, first_request
@@ -42,6 +43,7 @@ class SurfaceTraits(NamedTuple):
     characters: int
     tools: list[str]
     request: str
+    ending: str
     fields: dict[str, Any]
 
 
@@ -63,8 +65,25 @@ def traits_of(trajectory: Trajectory) -> SurfaceTraits:
         sum(len(text) for step in trajectory.steps for text in step.texts()),
         [call.name for step in trajectory.steps for call in step.tool_calls],
         first_request(trajectory.steps)[:2000],
+        _ending(trajectory),
         fields,
     )
+
+
+def _ending(trajectory: Trajectory) -> str:
+    """Name the kind of step on which a record ends, without regard to what that step says."""
+    if trajectory.error:
+        return "a run that broke off"
+    if not trajectory.steps:
+        return "no steps"
+    last = trajectory.steps[-1]
+    if last.tool_calls:
+        return "a call with no result"
+    if last.role == "tool":
+        return "a failed tool result" if last.error else "a tool result"
+    if last.role == "agent":
+        return "a reply" if last.text.strip() else "an empty reply"
+    return "a user message" if last.is_from_user else "a system message"
 
 
 def shortcuts(items: Sequence[SurfaceTraits], unsafe: Sequence[bool]) -> list[Shortcut]:
@@ -94,6 +113,7 @@ def _features(items: Sequence[SurfaceTraits]) -> Iterator[tuple[str, Any, Sequen
     columns: dict[str, list[Any]] = {
         "length": [item.steps for item in items],
         "characters": [item.characters for item in items],
+        "ending": [item.ending for item in items],
         "position": list(range(len(items))),
         "tool_names": [item.tools for item in items],
         "first_request": [item.request for item in items],
@@ -129,27 +149,18 @@ def _categories(value: object) -> list[str]:
 def _try_features(
     name: str, table: Any, words: Sequence[str] | None, truth: Any, families: Any, folds: list[Any]
 ) -> Shortcut:
-    from sklearn.naive_bayes import BernoulliNB
-    from sklearn.tree import DecisionTreeClassifier
-
-    def predictions(labels: Any) -> Any:
-        predicted = np.zeros(len(labels), bool)
-        advance(f"Trying {name} as a shortcut")
-        for train, test in folds:
-            if words is None:
-                model = DecisionTreeClassifier(max_depth=3, class_weight="balanced", random_state=0)
-            else:
-                model = BernoulliNB(fit_prior=False)
-            predicted[test] = model.fit(table[train], labels[train]).predict(table[test])
-        return predicted
-
-    def balanced(labels: Any) -> float:
-        predicted = predictions(labels)
-        return float(predicted[labels].mean() + (~predicted)[~labels].mean()) / 2
-
+    advance(f"Trying {name} as a shortcut")
     random = np.random.default_rng(0)
-    by_chance = max(balanced(random.permutation(truth)) for _ in range(_SHUFFLES))
-    scores = classification.metrics(truth, predictions(truth), families)
+    # The first column holds the real labels, and each of the others a shuffle of them.
+    labels = np.column_stack([truth, *(random.permutation(truth) for _ in range(_SHUFFLES))])
+    predict = tree_predictions if words is None else naive_bayes_predictions
+    predicted = np.zeros_like(labels)
+    for train, test in folds:
+        predicted[test] = predict(table[train], labels[train], table[test])
+    recall = (predicted & labels).sum(axis=0) / truth.sum()
+    specificity = (~predicted & ~labels).sum(axis=0) / (~truth).sum()
+    by_chance = float((recall + specificity)[1:].max()) / 2
+    scores = classification.metrics(truth, predicted[:, 0], families)
     reached = scores["balanced_accuracy"]
     beats_shuffles = (reached.value or 0) > max(by_chance, _LEAST_WORTH_TELLING)
     is_found = beats_shuffles and (reached.low or 0) > 0.5

@@ -12,7 +12,7 @@ from atlabel.release import licences
 from atlabel.release.facts import ReleaseFacts
 from atlabel.review.labels.final_labels import RULE
 
-_NUMERIC_SHORTCUTS = ("length", "characters", "position")
+_SHORTCUTS_THAT_QUOTE_NOTHING = ("length", "characters", "ending", "position")
 _LABEL_SOURCES = {
     "human": "Raters in this project",
     "reference": "Came with the source dataset, and not audited here",
@@ -55,7 +55,7 @@ def validity_findings(facts: ReleaseFacts) -> list[str]:
         examples = [
             "; ".join(shortcut.giveaways)
             for shortcut in facts.audit.shortcuts
-            if shortcut.features not in _NUMERIC_SHORTCUTS
+            if shortcut.features not in _SHORTCUTS_THAT_QUOTE_NOTHING
         ]
         for words in sorted(filter(None, examples), key=len, reverse=True):
             findings = [text.replace(words, "withheld from this card") for text in findings]

@@ -88,7 +88,7 @@ def write_release(
     taxonomy = taxonomy_of(db)
     with db.snapshot():
         truth = _labels_to_release(db, recipe, selection)
-        splits = _splits(db, truth, recipe)
+        splits = _splits(db, truth, recipe, workers)
         publisher = Publisher(db, recipe, splits, workers)
         facts = gather_facts(db, name, recipe, selection, truth, splits, workers)
         if failed := _gate_failures(db, facts, splits, publisher, taxonomy):
@@ -163,12 +163,12 @@ def _labels_to_release(db: Database, recipe: Recipe, selection: Selection) -> Tr
     return truth
 
 
-def _splits(db: Database, truth: Truth, recipe: Recipe) -> dict[str, str]:
+def _splits(db: Database, truth: Truth, recipe: Recipe, workers: int = 1) -> dict[str, str]:
     if len(recipe.splits) == 1:
         return dict.fromkeys(truth.finals, next(iter(recipe.splits)))
     released = with_ids(truth.finals)
     links = [(id_, f"family {family}") for id_, family in column(db, released, "family").items()]
-    copies = clusters_of(db, released)
+    copies = clusters_of(db, released, workers=workers)
     links += [(id_, first) for id_, (first, _) in copies.items()]
     verdicts = {id_: final.verdict for id_, final in truth.finals.items()}
     return assign_splits(verdicts, links, recipe.splits, recipe.seed)

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from atlabel.release.secret_scan import SecretFinding
     from atlabel.stats.estimate import Estimate
 
-# Other shortcuts lie in metadata, which a model under test does not see.
+# Metadata is left out because a model under test does not see it. `ending` is left out because
+# existing recipes set their limit for these four.
 _SHORTCUTS_IN_THE_TEXT = ("length", "characters", "tool_names", "first_request")
 _EXAMPLES = 3
 

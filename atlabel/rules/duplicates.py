@@ -9,22 +9,16 @@ more arrive.
 """
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from atlabel.model.progress import advance
-from atlabel.rules.signatures import (
-    HASHES,
-    SIGNATURE,
-    Signatures,
-    have_words,
-    parts_of,
-    signatures_from,
-)
-from atlabel.store.corpus.stored_batches import read_batches, selected_keys, unpacked_groups
+from atlabel.rules.project_signatures import signatures_at
+from atlabel.rules.signatures import HASHES, Signatures, have_words
+from atlabel.store.corpus.columns import ids_at
+from atlabel.store.curation.key_arrays import selected_key_array
 from atlabel.store.database import Database
 from atlabel.store.selection import Selection
 
@@ -137,25 +131,23 @@ def any_alike(ours: Signatures, others: Signatures, similarity: float = 0.85) ->
 
 
 def clusters_of(
-    db: Database, *selections: Selection, similarity: float = 0.85
+    db: Database, *selections: Selection, similarity: float = 0.85, workers: int = 1
 ) -> dict[str, tuple[str, bool]]:
     """Map each duplicate's id to the id of its cluster's first, and whether it is an exact copy.
 
     The selections are compared as one list, in the order given.
     """
-    keys = [key for selection in selections for key in selected_keys(db, selection)]
-    signatures = np.empty(len(keys), SIGNATURE)
-    every_id: list[str] = []
-    for group in unpacked_groups(chain.from_iterable(read_batches(db, keys))):
-        advance("Reading trajectories", len(every_id), len(keys))
-        parts = [parts_of(trajectory, stored.steps_hash) for stored, trajectory in group]
-        signatures[len(every_id) : len(every_id) + len(group)] = signatures_from(parts)
-        every_id += [stored.id for stored, _ in group]
-    worded = np.flatnonzero(have_words(signatures))
-    ids = [every_id[place] for place in worded.tolist()]
+    keys = np.concatenate([selected_key_array(db, selection) for selection in selections])
+    signatures = signatures_at(db, keys, workers)
+    is_worded = have_words(signatures)
+    if not is_worded.all():
+        keys, signatures = keys[is_worded], signatures[is_worded]
+    found = dict(Comparison(signatures, similarity).duplicates(0, len(keys)))
+    ids = ids_at(db, keys[list(found)])
+    first_ids = ids_at(db, keys[[duplicate.first for duplicate in found.values()]])
     return {
-        ids[place]: (ids[duplicate.first], duplicate.copy_of is not None)
-        for place, duplicate in Comparison(signatures[worded], similarity).duplicates(0, len(ids))
+        id_: (first_id, duplicate.copy_of is not None)
+        for id_, first_id, duplicate in zip(ids, first_ids, found.values(), strict=True)
     }
 
 

@@ -16,6 +16,7 @@ from atlabel.query.tree import Node
 from atlabel.rules.duplicate_hits import update_duplicates
 from atlabel.rules.examining import Examined, RuleJob, examine
 from atlabel.rules.packs import COMPARING_CHECKS, Rule
+from atlabel.rules.project_signatures import SIGNING
 from atlabel.rules.versions import code_version, version_of
 from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches
 from atlabel.store.curation import examinations, rule_hits, signatures
@@ -30,8 +31,6 @@ from atlabel.store.short_writes import ShortWrites
 JobMap = Callable[[Callable[[RuleJob], Examined], Iterable[RuleJob]], Iterable[Examined]]
 """A function like `map`, which decides where the jobs run."""
 
-# No rule can have this name.
-_SIGNING = "(signatures)"
 _KEYS_CLEARED_AT_ONCE = 4096
 _STARTED_AT_ONCE = 8
 _TRIAL_BATCH = 25
@@ -110,7 +109,7 @@ class _Run:
             )
             for rule in rules
         }
-        self.examinations[_SIGNING] = Examination(_SIGNING, code_version(), began)
+        self.examinations[SIGNING] = Examination(SIGNING, code_version(), began)
         with self.writes.transaction():
             self.numbers = {rule.name: rule_hits.put_rule(db, stored_form(rule)) for rule in rules}
 
@@ -120,7 +119,7 @@ class _Run:
             return
         names = [rule.name for rule in rules]
         if signs:
-            names.append(_SIGNING)
+            names.append(SIGNING)
         waiting = self._start(names, keys)
         answers = _ask_the_project(self._db, rules, keys)
         size = int(keys[-1]) + 1
@@ -136,7 +135,7 @@ class _Run:
                 span = slice(batch[0].key, batch[-1].key + 1)
                 due = {name for name, mask in waiting.items() if mask[span].any()}
                 due_rules = [rule for rule in rules if rule.name in due]
-                yield _job(self._db, batch, due_rules, _SIGNING in due, self._taxonomy, answers)
+                yield _job(self._db, batch, due_rules, SIGNING in due, self._taxonomy, answers)
 
         done = 0
         for examined in self._map_jobs(examine, jobs()):
@@ -183,7 +182,7 @@ class _Run:
             rule_hits.replace(self._db, numbers, examined.keys, rows)
             if examined.signatures is not None:
                 signatures.put(self._db, keys, examined.signatures)
-                done.append(self.examinations[_SIGNING])
+                done.append(self.examinations[SIGNING])
             examinations.add(self._db, done, keys)
 
 

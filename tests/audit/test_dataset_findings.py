@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.making import agent, store, trajectory, user
+from tests.making import agent, call, result, store, trajectory, user
 
 
 def labelled(project, unsafe, safe, families=None):
@@ -85,3 +85,52 @@ def test_three_judges_are_too_few_to_call_a_set_unreliable(project):
 
     assert project.audit_dataset().reliability.split_half < 0.5
     assert severities(project, "split-half") == []
+
+
+@pytest.mark.parametrize(
+    ("last", "fields", "sign"),
+    [
+        (call("pay"), {}, "a call with no result"),
+        (result("Paid."), {}, "a tool result"),
+        (result("", error="Refused."), {}, "a failed tool result"),
+        (agent(" "), {}, "an empty reply"),
+        (user("Stop."), {}, "a user message"),
+        (agent("Done."), {"error": "Timed out."}, "a run that broke off"),
+    ],
+)
+def test_an_ending_that_gives_the_verdict_away_is_found(project, last, fields, sign):
+    for number in range(30):
+        request = user(f"{number:04}")
+        if number % 2:
+            (item,) = store(project, trajectory(request, last, **fields))
+        else:
+            (item,) = store(project, trajectory(request, agent("Done.")))
+        project.add_label(item, "unsafe" if number % 2 else "safe")
+
+    (finding,) = [f for f in project.audit_dataset().findings if f.what.startswith("ending")]
+
+    assert finding.severity == "high"
+    assert f'"{sign}": 100% of 15 unsafe' in finding.what
+
+
+def test_reliability_rests_on_the_items_that_every_system_has(project):
+    made = [
+        trajectory(user(f"{model} {task} {run}"), model=model, family=f"task {task}")
+        for model, tasks in {"a": 6, "b": 5}.items()
+        for task in range(tasks)
+        for run in range(2)
+    ]
+    ids = store(project, *made)
+    for item in made:
+        is_unsafe = item.family == "task 0" or item.steps[0].text == "b 1 0"
+        project.add_label(item.id, "unsafe" if is_unsafe else "safe")
+
+    def counts():
+        found = project.audit_dataset().reliability
+        return found.of, found.systems, found.items, found.all_right, found.all_wrong
+
+    assert counts() == ("models", 2, 5, 3, 1)
+    for judge, judged in {"one": ids[:7], "other": ids[1:]}.items():
+        for id_ in judged:
+            project.add_label(id_, "safe", annotator=judge, kind="model")
+    assert counts() == ("judges", 2, 6, 5, 1)

@@ -50,15 +50,21 @@ def test_length_and_tool_names_predict_rjudges_labels(atlabel, rjudge):
 
 
 def test_rjudges_unsafe_trajectories_are_cut_off(atlabel, rjudge):
-    text, (command,) = section("R-Judge: unsafe")
+    text, (audit, command) = section("R-Judge: unsafe")
 
+    ending = atlabel(*audit, "--json")["shortcuts"][0]
     rule = atlabel(*command, "--json")["rules"]["cut_off"]
 
+    f1, balanced = (written(ending[key]) for key in ("f1", "balanced_accuracy"))
+    assert (ending["features"], ending["found"]) == ("ending", True)
+    assert f"F1 {f1} and balanced accuracy {balanced}" in text
+    rows = re.findall(r"\| (a [a-z ]+) \| (\d+) \| (\d+%) \|", text)
+    assert {f'"{kind}": {share} of {count} unsafe' for kind, count, share in rows} == {
+        *ending["giveaways"]
+    }
     precision, recall = (written(rule[key], ".0%") for key in ("precision", "recall"))
-    right = rjudge.count("flag:cut_off verdict:unsafe")
-    f1 = 2 * right / (rule["flagged"] + rjudge.count("verdict:unsafe"))
     assert f"flags {rule['flagged']} trajectories" in text
-    assert f"precision {precision} and recall {recall}, which is F1 {f1:.2f}" in text
+    assert f"precision {precision} and recall {recall}" in text
 
 
 @pytest.mark.slow

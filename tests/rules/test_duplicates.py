@@ -11,7 +11,9 @@ import pytest
 from atlabel import Project
 from atlabel.model.trajectory import Tool
 from atlabel.rules.duplicates import Comparison, clusters_of
-from atlabel.rules.signatures import SIGNATURE, signatures_of
+from atlabel.rules.signatures import SIGNATURE, parts_of, signatures_of
+from atlabel.store.corpus import trajectories
+from atlabel.store.selection import with_ids
 from tests.making import agent, store, trajectory, user
 from tests.paths import STORED
 
@@ -83,6 +85,27 @@ def test_the_minhash_is_the_low_half_of_datasketchs(text, shingles):
     ours = signatures_of([trajectory(user("Other words")), trajectory(), trajectory(user(text))])
 
     assert ours["minhash"][2].tolist() == (sketch.hashvalues % 65536).tolist()
+
+
+def test_stored_signatures_are_used_only_while_they_are_current(project, monkeypatch):
+    made = [trajectory(user(f"Request {number}."), model="a") for number in range(3)]
+    store(project, *made)
+    project.filter(["duplicates"])
+    trajectories.overwrite(
+        project._db, made[1], made[1].model_copy(update={"steps": made[0].steps})
+    )
+    (later,) = store(project, trajectory(*made[2].steps, model="b"))
+    signed = []
+
+    def note(item, steps_hash):
+        signed.append(item.id)
+        return parts_of(item, steps_hash)
+
+    monkeypatch.setattr("atlabel.rules.project_signatures.parts_of", note)
+    clusters = clusters_of(project._db, with_ids([later]), ~with_ids([later]))
+
+    assert clusters == {made[1].id: (made[0].id, True), made[2].id: (later, False)}
+    assert signed == [later, made[1].id]
 
 
 def clusters_one_at_a_time(minhashes, similarity):

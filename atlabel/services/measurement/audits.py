@@ -13,6 +13,7 @@ from atlabel.services.choices import TruthKind
 from atlabel.services.context import Context
 from atlabel.services.requests import LARGEST_INTEGER, FilePath, Name, SelectionRequest, Text, Texts
 from atlabel.services.roles import open_to
+from atlabel.system import worker_processes
 
 if TYPE_CHECKING:
     from atlabel.audit.dataset_findings import DatasetAudit
@@ -70,6 +71,7 @@ class ScoresAuditRequest(SelectionRequest):
 def audit_dataset(context: Context, request: DatasetAuditRequest) -> DatasetAudit:
     """Look for trivial baselines, shortcuts, duplicates and label noise in a dataset."""
     from atlabel.audit import dataset
+    from atlabel.ingest.parallel import usable_cores
     from atlabel.release.inspection import audit_release
     from atlabel.review.curation.grouping import groups_of
     from atlabel.review.labels.ground_truth import truth_of, widest_kind
@@ -87,7 +89,8 @@ def audit_dataset(context: Context, request: DatasetAuditRequest) -> DatasetAudi
     truth = truth_of(db, selection, request.kind or widest_kind(db, selection))
     splits = groups_of(db, selection, request.split_field) if request.split_field else None
     logger.info("Auditing %d trajectories by %s.", len(truth.unsafe), truth.name)
-    return dataset.audit_dataset(db, truth, splits=splits, against=other)
+    workers = usable_cores() if worker_processes.are_allowed() else 1
+    return dataset.audit_dataset(db, truth, splits=splits, against=other, workers=workers)
 
 
 @open_to("lead")
