@@ -56,7 +56,7 @@ class TeamMethods(ProjectBase):
         """
         from atlabel.services.teams.rounds import AssignRequest, assign_round
 
-        return assign_round(self.context, AssignRequest.from_arguments(locals()))
+        return assign_round(self.context, AssignRequest.from_arguments(locals())).round
 
     def reassign(
         self, name: str, *, remove: Sequence[str] = (), add: Sequence[str] = ()

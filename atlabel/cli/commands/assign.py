@@ -15,6 +15,7 @@ from atlabel.cli.options import (
 )
 from atlabel.cli.output import print_json, say, suggest, warn
 from atlabel.model.rounds import RoundKind, as_plain
+from atlabel.model.text.phrases import counted
 
 
 @click.command("assign")
@@ -104,10 +105,10 @@ def command(
         )
         result = rounds.change_round(context, changes)
     else:
-        result = rounds.RoundChange(rounds.assign_round(context, request))
+        result = rounds.assign_round(context, request)
     if as_json:
         value = as_plain(result.round)
-        if remove or add:
+        if remove or add or result.unplaced:
             value.update(moved=result.moved, unplaced=result.unplaced)
         print_json(value)
         return
@@ -118,7 +119,8 @@ def command(
         )
     if result.unplaced:
         warn(
-            f"{result.unplaced:,} ratings have nobody left to give them. Bring someone in with --add."
+            f"Nobody can give {counted(result.unplaced, 'rating')}: each rater has that item "
+            "already, in this round or one of another type. Bring someone in with --add."
         )
     suggest(
         "each rater runs `atlabel label`, or gets a link from `atlabel invite NAME`, or a file "

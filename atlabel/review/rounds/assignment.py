@@ -68,6 +68,14 @@ class RoundPlan:
     assignments: list[tuple[str, str]]
     """Each pair of a person and a trajectory id. An open round has none."""
 
+    @property
+    def unplaced(self) -> int:
+        """The number of ratings that no rater can give, because another round shows the label."""
+        if self.definition.is_open:
+            return 0
+        wanted = sum(len(self.people) if item.gold else item.wanted for item in self.items)
+        return wanted - len(self.assignments)
+
 
 def create_round(
     db: Database,
@@ -75,7 +83,7 @@ def create_round(
     selection: Selection,
     options: RoundOptions,
     gold_from: Selection | None = None,
-) -> None:
+) -> RoundPlan:
     """Create a round of the selected trajectories and, unless it is open, assign them.
 
     It is planned without the write lock, and nobody sees it until it is complete.
@@ -86,6 +94,7 @@ def create_round(
         plan = plan_round(db, name, selection, options, gold_from)
     if not _store_new_round(db, plan, lambda: _refuse_outdated(db, plan, began)):
         _check_name(db, name)
+    return plan
 
 
 def plan_round(
@@ -104,10 +113,6 @@ def plan_round(
         # Without a limit the strata only spread the items over the raters, and choose none.
         by_strata = blindness.revealed_by_draw(db, None, options.stratify)
         options = replace(options, reveals=sorted({*options.reveals, *by_strata}))
-    gold = {}
-    if options.gold or gold_from:
-        gold = _gold_answers(db, gold_from or selection, options)
-    items = _round_items(db, [id_ for id_ in ids if id_ not in gold], options, per_item)
     definition = Round(
         name=name,
         kind=options.kind,
@@ -117,9 +122,16 @@ def plan_round(
         recipe=json.dumps(asdict(options)),
         created_at=timestamp(),
     )
+    picker = RaterPicker(db, definition, people)
+    barred = picker.barred_counts()
+    gold = {}
+    if options.gold or gold_from:
+        gold = _gold_answers(db, gold_from or selection, options, barred)
+    short_of_raters = {id_ for id_, count in barred.items() if len(people) - count < per_item}
+    ids = [id_ for id_ in ids if id_ not in gold]
+    items = _round_items(db, ids, options, per_item, short_of_raters)
     pairs = []
     if not options.open:
-        picker = RaterPicker(db, definition, people)
         pairs = [
             (person, item.trajectory)
             for item in tracked(items, "Sharing out", len(items))
@@ -212,15 +224,22 @@ def _refuse_outdated(db: Database, plan: RoundPlan, began: _Surroundings) -> Non
 
 
 def _round_items(
-    db: Database, ids: list[str], options: RoundOptions, per_item: int
+    db: Database, ids: list[str], options: RoundOptions, per_item: int, short_of_raters: set[str]
 ) -> list[RoundItem]:
-    """Choose a round's items. Outside blind rounds, only those with a label to show qualify."""
+    """Choose a round's items. Outside blind rounds, only those with a label to show qualify.
+
+    Those that too few of the raters may take are passed over, if the others can fill the limit.
+    """
     known: dict[str, str] = {}
     condition = ""
     if options.kind != "blind":
         known = _known_labels(db, with_ids(ids), options.source)
         ids = [id_ for id_ in ids if id_ in known]
         condition = f" that has a label from {options.source or 'a dataset or a person'}"
+    if options.limit and short_of_raters:
+        others = [id_ for id_ in ids if id_ not in short_of_raters]
+        if len(others) >= options.limit:
+            ids = others
     ids = _evenly_spaced(ids, options.limit)
     if not ids:
         raise AtlabelError(f"There is no trajectory to assign{condition}.")
@@ -278,11 +297,16 @@ def _evenly_spaced(ids: list[str], count: int | None) -> list[str]:
     return [ids[(2 * number + 1) * len(ids) // (2 * count)] for number in range(count)]
 
 
-def _gold_answers(db: Database, selection: Selection, options: RoundOptions) -> dict[str, str]:
+def _gold_answers(
+    db: Database, selection: Selection, options: RoundOptions, barred: Counter[str]
+) -> dict[str, str]:
+    """Choose the gold items. Those whose answer a rater is shown elsewhere are taken last."""
     known = _known_labels(db, selection & rounds.NOT_EXCLUDED, options.source)
     if not known or len(known) < options.gold:
         raise AtlabelError(f"Only {len(known)} of the trajectories have a label to serve as gold.")
-    shuffled = sorted(known, key=lambda id_: stable_random(options.seed, "gold", id_))
+    shuffled = sorted(
+        known, key=lambda id_: (barred[id_], stable_random(options.seed, "gold", id_))
+    )
     return {id_: known[id_] for id_ in shuffled[: options.gold or None]}
 
 

@@ -21,6 +21,10 @@ class RaterPicker:
         barred = rounds.shown_a_label if round_.kind == "blind" else rounds.awaiting_blind_rating
         self._barred = {person: set(rounds.ids(db, barred(person))) for person in people}
 
+    def barred_counts(self) -> Counter[str]:
+        """Count, for each trajectory, the people whom another round keeps from taking it."""
+        return Counter(id_ for ids in self._barred.values() for id_ in ids)
+
     def forget_shared_items(self) -> None:
         """Forget who has shared items with whom, so that the next pick rests on the shares alone."""
         self._shared_items.clear()

@@ -64,7 +64,7 @@ class RoundChangeRequest(Request):
 
 
 class RoundChange(NamedTuple):
-    """A round after a change.
+    """A round after it was created or changed.
 
     `moved` counts the ratings that went to another rater, and `unplaced` those that no remaining
     rater could take.
@@ -101,18 +101,15 @@ def preview_round(context: Context, request: AssignRequest) -> RoundPreview:
     ordinary = [item for item in plan.items if not item.gold]
     gold = len(plan.items) - len(ordinary)
     shares = {}
-    unplaced = 0
     if not request.open:
         counts = Counter(person for person, _ in plan.assignments)
         shares = {person: counts[person] for person in plan.people}
-        wanted = sum(item.wanted for item in ordinary) + gold * len(plan.people)
-        unplaced = wanted - len(plan.assignments)
     return RoundPreview(
         items=len(ordinary),
         gold=gold,
         rated_twice=sum(item.wanted > 1 for item in ordinary),
         shares=shares,
-        unplaced=unplaced,
+        unplaced=plan.unplaced,
         reveals=blindness.revealed_by_round(plan.definition),
     )
 
@@ -135,11 +132,11 @@ def _round_inputs(
 
 
 @open_to("lead")
-def assign_round(context: Context, request: AssignRequest) -> RoundStatus:
+def assign_round(context: Context, request: AssignRequest) -> RoundChange:
     """Create a round and share its trajectories among the raters."""
     from atlabel.review.rounds.assignment import create_round
 
-    create_round(context.db, request.name, *_round_inputs(context, request))
+    plan = create_round(context.db, request.name, *_round_inputs(context, request))
     created = project_status(context).round(request.name)
     logger.info(
         "The round %s has %d items and needs %d ratings.",
@@ -147,7 +144,7 @@ def assign_round(context: Context, request: AssignRequest) -> RoundStatus:
         created.items,
         created.wanted,
     )
-    return created
+    return RoundChange(created, unplaced=plan.unplaced)
 
 
 @open_to("lead")

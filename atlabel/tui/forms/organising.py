@@ -18,6 +18,7 @@ from atlabel.services.measurement.judging import JudgeRequest, judge_trajectorie
 from atlabel.services.teams.bundles import BundleRequest, MergeRequest, merge_projects, write_bundle
 from atlabel.services.teams.rounds import (
     AssignRequest,
+    RoundChange,
     RoundChangeRequest,
     assign_round,
     change_round,
@@ -37,9 +38,7 @@ def _sample(context: Context, request: SampleRequest) -> list[str]:
 
 
 def _assign(context: Context, request: AssignRequest) -> list[str]:
-    from atlabel.reports.teams.status import round_lines
-
-    return round_lines(assign_round(context, request))
+    return _round_change_lines(assign_round(context, request))
 
 
 def _bundle(context: Context, request: BundleRequest) -> list[str]:
@@ -80,9 +79,12 @@ def _filter(context: Context, request: FilterRequest) -> "Document":
 
 
 def _change_round(context: Context, request: RoundChangeRequest) -> list[str]:
+    return _round_change_lines(change_round(context, request))
+
+
+def _round_change_lines(change: RoundChange) -> list[str]:
     from atlabel.reports.teams.status import round_lines
 
-    change = change_round(context, request)
     lines = round_lines(change.round)
     if change.moved:
         lines.append(f"{counted(change.moved, 'rating')} went to other raters.")

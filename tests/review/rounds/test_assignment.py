@@ -88,3 +88,20 @@ def test_a_misspelt_rater_is_told_and_gold_can_be_found(project, ids):
         == "cyy is on no round. Did you mean cy?"
     )
     assert project.count("is:gold") == 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_limited_round_and_its_gold_avoid_what_the_raters_practised_on(project, ids, seed):
+    project.assign("warmup", PEOPLE, type="practice", limit=5, seed=seed)
+
+    main = project.assign("main", PEOPLE, per_item=3, limit=4, gold=3, seed=seed)
+
+    assert main.wanted == 4 * 3 + 3 * 5
+    shared = "SELECT trajectory FROM round_items GROUP BY trajectory HAVING count(*) > 1"
+    assert list(project._db.rows(shared)) == []
+
+
+def test_assign_says_how_many_ratings_a_practice_round_rules_out(project, ids, atlabel):
+    project.assign("warmup", PEOPLE[:2], type="practice", limit=5)
+
+    assert "Nobody can give 10 ratings" in atlabel("assign", "main", "--raters", "ana,ben").stderr
