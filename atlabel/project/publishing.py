@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import IO
 
-    from atlabel.release.export import ExportReport
-    from atlabel.release.manifest import Verified
-    from atlabel.release.secret_scan import SecretFinding
+    from atlabel.release.contents.manifest import Verified
+    from atlabel.release.exporting.export import ExportReport
+    from atlabel.release.privacy.secret_scan import SecretFinding
 
 
 class PublishingMethods(ProjectBase):

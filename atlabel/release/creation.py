@@ -12,12 +12,13 @@ from atlabel.formats.writers.export_item import Contents
 from atlabel.formats.writers.parquet import INSTALL_PARQUET, can_write_parquet
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Taxonomy
-from atlabel.release import files, gates, licences, manifest
-from atlabel.release.anonymisation import Publisher
-from atlabel.release.facts import ReleaseFacts, gather_facts
-from atlabel.release.final_labels import schemes_to_carry
+from atlabel.release import gates
+from atlabel.release.contents import files, licences, manifest
+from atlabel.release.contents.facts import ReleaseFacts, gather_facts
+from atlabel.release.exporting.final_labels import schemes_to_carry
+from atlabel.release.privacy.anonymisation import Publisher
+from atlabel.release.privacy.secret_scan import SecretFinding, SecretScan
 from atlabel.release.recipe import Gates, Recipe
-from atlabel.release.secret_scan import SecretFinding, SecretScan
 from atlabel.release.splits import assign_splits
 from atlabel.review.agreement.panel import VERDICT
 from atlabel.review.labels.final_labels import votes

@@ -10,8 +10,8 @@ from atlabel.model.text.phrases import counted
 
 if TYPE_CHECKING:
     from atlabel.audit.shortcuts import Shortcut
+    from atlabel.release.privacy.secret_scan import SecretFinding
     from atlabel.release.recipe import Gates
-    from atlabel.release.secret_scan import SecretFinding
     from atlabel.stats.estimate import Estimate
 
 # Metadata is left out because a model under test does not see it. `ending` is left out because

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from atlabel.model.errors import AtlabelError
-from atlabel.release.manifest import read_manifest
+from atlabel.release.contents.manifest import read_manifest
 
 if TYPE_CHECKING:
     from atlabel.audit.dataset_findings import DatasetAudit

@@ -1,6 +1,6 @@
 import pytest
 
-from atlabel.release.licences import _HUB_IDS, card_fields, hub_id
+from atlabel.release.contents.licences import _HUB_IDS, card_fields, hub_id
 
 
 @pytest.mark.parametrize(

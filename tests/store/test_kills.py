@@ -11,7 +11,7 @@ from unittest.mock import patch
 import pytest
 
 from atlabel import Project
-from atlabel.release.manifest import verify
+from atlabel.release.contents.manifest import verify
 from atlabel.store import short_writes
 from atlabel.store.corpus import stored_batches
 from atlabel.store.labels import taxonomies

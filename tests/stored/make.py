@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from atlabel import Project
-from atlabel.release.manifest import FORMAT
+from atlabel.release.contents.manifest import FORMAT
 from atlabel.store.migrations import FORMAT_VERSION
 
 HERE = Path(__file__).resolve().parent

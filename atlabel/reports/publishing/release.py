@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.text.phrases import counted, list_counts
-from atlabel.release.manifest import Verified
+from atlabel.release.contents.manifest import Verified
 
 if TYPE_CHECKING:
-    from atlabel.release.secret_scan import SecretFinding
+    from atlabel.release.privacy.secret_scan import SecretFinding
 
 _CHANGES_SHOWN = 10
 _LONGEST_VALUE = 200

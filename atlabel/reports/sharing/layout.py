@@ -16,7 +16,7 @@ from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.text.hidden_text import reveal
 from atlabel.model.text.phrases import counted
 from atlabel.model.views.evidence import EvidenceFinder
-from atlabel.release.shared_trajectory import SharedTrajectory
+from atlabel.release.privacy.shared_trajectory import SharedTrajectory
 from atlabel.reports.actions.overview import overview_parts
 from atlabel.reports.labels.annotations import asides, label_line, mark_line, who
 from atlabel.reports.transcript import folding, steps, wrapping

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.text.phrases import counted
-from atlabel.release.shared_trajectory import SharedTrajectory
+from atlabel.release.privacy.shared_trajectory import SharedTrajectory
 from atlabel.reports.rendering.document import Document, Examples, Title, Words
 from atlabel.reports.rendering.pages import check_page_name, is_markdown
 from atlabel.reports.sharing.html_page import html_page

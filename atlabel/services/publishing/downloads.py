@@ -11,7 +11,7 @@ from atlabel.services.requests import Kinds, SelectionRequest
 from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
-    from atlabel.release.export import ExportReport
+    from atlabel.release.exporting.export import ExportReport
 
 
 class ExportDownloadRequest(SelectionRequest):
@@ -33,7 +33,7 @@ class ExportDownload(NamedTuple):
 @open_to("lead")
 def export_for_download(context: Context, request: ExportDownloadRequest) -> ExportDownload:
     """Write an export to a temporary file, which the caller sends on and closes."""
-    from atlabel.release.export import export
+    from atlabel.release.exporting.export import export
 
     ending = "-ratings.csv" if request.format == "ratings" else f".{request.format}"
     name = Path(context.project_name).stem + ending

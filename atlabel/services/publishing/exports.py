@@ -14,7 +14,7 @@ from atlabel.services.context import Context
 from atlabel.services.requests import Kinds, SelectionRequest, Text, Workers
 
 if TYPE_CHECKING:
-    from atlabel.release.export import ExportReport
+    from atlabel.release.exporting.export import ExportReport
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class ExportRequest(SelectionRequest):
 def export_trajectories(context: Context, request: ExportRequest) -> ExportReport:
     """Write the export. A file is written completely or not at all."""
     from atlabel.ingest.parallel import usable_cores
-    from atlabel.release.export import export
+    from atlabel.release.exporting.export import export
 
     logger.info("Exporting to %s.", request.output)
     return export(

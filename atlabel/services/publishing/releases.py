@@ -27,10 +27,10 @@ from atlabel.store.corpus import summaries
 from atlabel.store.selection import in_datasets
 
 if TYPE_CHECKING:
+    from atlabel.release.contents.manifest import Verified
     from atlabel.release.creation import ReleasePreview
-    from atlabel.release.manifest import Verified
+    from atlabel.release.privacy.secret_scan import SecretFinding
     from atlabel.release.recipe import Recipe
-    from atlabel.release.secret_scan import SecretFinding
 
 logger = logging.getLogger(__name__)
 
@@ -162,7 +162,7 @@ def _branches_left_out(context: Context, recipe: Recipe) -> list[str]:
 
 def verify_release(context: Context, request: VerifyReleaseRequest) -> Verified:
     """Compare a release's files with its manifest, to find any changed, missing or added."""
-    from atlabel.release import manifest
+    from atlabel.release.contents import manifest
 
     context.require_unlocked()
     logger.info("Verifying the release in %s.", request.folder)

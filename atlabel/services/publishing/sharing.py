@@ -15,7 +15,7 @@ from atlabel.services.roles import open_to
 from atlabel.store.corpus import summaries
 
 if TYPE_CHECKING:
-    from atlabel.release.shared_trajectory import SharedTrajectory
+    from atlabel.release.privacy.shared_trajectory import SharedTrajectory
 
 MOST_SHARED = 200
 
@@ -40,7 +40,7 @@ class ShareRequest(SelectionRequest):
 @open_to("lead")
 def gather_shared(context: Context, request: ShareRequest) -> list[SharedTrajectory]:
     """Load each trajectory with its labels and the person's own draft, ready to be shown."""
-    from atlabel.release.shared_trajectory import Sharer
+    from atlabel.release.privacy.shared_trajectory import Sharer
 
     ids = list(dict.fromkeys(map(context.resolve, request.trajectories)))
     if request.where:

@@ -11,8 +11,8 @@ from atlabel.ingest.parallel import map_in_order
 from atlabel.model.annotation import Annotation, Kind
 from atlabel.model.batches import batched
 from atlabel.model.progress import advance
-from atlabel.release.final_labels import final_label
-from atlabel.release.pseudonyms import pseudonyms_of
+from atlabel.release.exporting.final_labels import final_label
+from atlabel.release.privacy.pseudonyms import pseudonyms_of
 from atlabel.release.recipe import Recipe
 from atlabel.review.labels.final_labels import settle, votes
 from atlabel.rules.secrets.records import Record

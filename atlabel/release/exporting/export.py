@@ -20,7 +20,12 @@ from atlabel.model.progress import tracked
 from atlabel.model.question import Answer
 from atlabel.model.tags import TagEvent
 from atlabel.model.trajectory import Trajectory
-from atlabel.release.final_labels import DEFAULT_KINDS, final_label, known_kinds, schemes_to_carry
+from atlabel.release.exporting.final_labels import (
+    DEFAULT_KINDS,
+    final_label,
+    known_kinds,
+    schemes_to_carry,
+)
 from atlabel.review.labels.final_labels import RULE, settle, votes
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.corpus import export_facts, summaries

@@ -8,8 +8,8 @@ import yaml
 from atlabel.ingest.public_datasets import public_sets
 from atlabel.model.text.markdown import inert, table
 from atlabel.model.text.phrases import counted
-from atlabel.release import licences
-from atlabel.release.facts import ReleaseFacts
+from atlabel.release.contents import licences
+from atlabel.release.contents.facts import ReleaseFacts
 from atlabel.review.labels.final_labels import RULE
 
 _SHORTCUTS_THAT_QUOTE_NOTHING = ("length", "characters", "ending", "position")

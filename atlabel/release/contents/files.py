@@ -8,12 +8,12 @@ from atlabel.formats.writers.columns import label_columns
 from atlabel.formats.writers.export_item import Contents
 from atlabel.formats.writers.json_records import json_document
 from atlabel.formats.writers.parquet import can_write_parquet
-from atlabel.release import manifest
-from atlabel.release.anonymisation import Publisher
-from atlabel.release.card import card, validity_findings
-from atlabel.release.croissant import croissant
-from atlabel.release.facts import ReleaseFacts
-from atlabel.release.item_files import ItemFile, ItemFiles, write_items
+from atlabel.release.contents import manifest
+from atlabel.release.contents.card import card, validity_findings
+from atlabel.release.contents.croissant import croissant
+from atlabel.release.contents.facts import ReleaseFacts
+from atlabel.release.contents.item_files import ItemFile, ItemFiles, write_items
+from atlabel.release.privacy.anonymisation import Publisher
 
 
 def write_public_files(

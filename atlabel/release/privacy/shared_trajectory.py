@@ -7,7 +7,7 @@ from typing import NamedTuple
 from atlabel.model.annotation import Annotation
 from atlabel.model.trajectory import Trajectory
 from atlabel.model.views.provenance import Tracer, ValueOrigin
-from atlabel.release.pseudonyms import pseudonyms_of
+from atlabel.release.privacy.pseudonyms import pseudonyms_of
 from atlabel.rules.secrets.redaction import Redactor
 from atlabel.store.corpus import export_facts, trajectories
 from atlabel.store.database import Database

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from atlabel.formats.writers.export_item import Contents, ExportItem
 from atlabel.formats.writers.registry import WRITERS
 from atlabel.model.trajectory import blinded
-from atlabel.release.anonymisation import Publisher
-from atlabel.release.item_counts import ItemCounts
+from atlabel.release.contents.item_counts import ItemCounts
+from atlabel.release.privacy.anonymisation import Publisher
 
 
 class ItemFile(NamedTuple):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from atlabel.formats.writers.columns import Column
-from atlabel.release.facts import ReleaseFacts
+from atlabel.release.contents.facts import ReleaseFacts
 
 _TERMS = (
     *("citeAs", "column", "extract", "field", "fileObject", "fileProperty", "fileSet", "format"),

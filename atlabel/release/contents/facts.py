@@ -9,7 +9,7 @@ import numpy as np
 from atlabel.audit.dataset import audit_dataset, effective_size
 from atlabel.audit.dataset_findings import DatasetAudit
 from atlabel.model.annotation import Annotation, Kind
-from atlabel.release.item_counts import ItemCounts
+from atlabel.release.contents.item_counts import ItemCounts
 from atlabel.release.recipe import Recipe
 from atlabel.review.agreement.measurement import main_coefficients
 from atlabel.review.agreement.panel import project_panel
