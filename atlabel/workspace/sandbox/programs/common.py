@@ -21,17 +21,27 @@ class ProgramError(Exception):
 class Arguments(NamedTuple):
     """A command line, sorted into options and operands."""
 
-    options: dict[str, str]
-    """Each option with its value, which is empty for a flag."""
+    options: list[tuple[str, str]]
+    """Each option with its value, which is empty for a flag. An option may be repeated."""
     operands: list[str]
 
     def has(self, *names: str) -> bool:
         """Return whether any of the options was given."""
-        return any(name in self.options for name in names)
+        return bool(self.values(*names))
 
     def value(self, *names: str) -> str:
-        """Return the value of the first of these options that was given, or an empty string."""
-        return next((self.options[name] for name in names if name in self.options), "")
+        """Return the value of the first of these options that was given, or an empty string.
+
+        If that option was repeated, its last value counts.
+        """
+        for name in names:
+            if given := self.values(name):
+                return given[-1]
+        return ""
+
+    def values(self, *names: str) -> list[str]:
+        """Return every value that was given for any of these options, in order."""
+        return [value for name, value in self.options if name in names]
 
 
 def parse(words: list[str], valued: Collection[str] = (), *, mixed: bool = True) -> Arguments:
@@ -40,7 +50,7 @@ def parse(words: list[str], valued: Collection[str] = (), *, mixed: bool = True)
     `valued` names the options that take a value. Unless `mixed` is set, the first operand ends
     the options.
     """
-    options: dict[str, str] = {}
+    options: list[tuple[str, str]] = []
     operands: list[str] = []
     remaining = iter(words)
     for word in remaining:
@@ -48,13 +58,15 @@ def parse(words: list[str], valued: Collection[str] = (), *, mixed: bool = True)
             operands += remaining
         elif word.startswith("--"):
             name, equals, value = word.partition("=")
-            options[name] = next(remaining, "") if name in valued and not equals else value
+            if name in valued and not equals:
+                value = next(remaining, "")
+            options.append((name, value))
         elif word.startswith("-") and word != "-":
             for end, letter in enumerate(word[1:], start=2):
                 if f"-{letter}" in valued:
-                    options[f"-{letter}"] = word[end:] or next(remaining, "")
+                    options.append((f"-{letter}", word[end:] or next(remaining, "")))
                     break
-                options[f"-{letter}"] = ""
+                options.append((f"-{letter}", ""))
         else:
             operands.append(word)
             if not mixed:

@@ -24,9 +24,8 @@ def pip(words: list[str]) -> int:
         # Asking for newer versions would only wait for a registry.
         offline = [word for word in words if word not in ("--outdated", "-o")]
         os.execv("/usr/bin/python3", ["python3", "-m", "pip", *offline])
-    if editable := arguments.value("-e", "--editable"):
-        names.append(editable)
-    if file := arguments.value("-r", "--requirement"):
+    names += arguments.values("-e", "--editable")
+    for file in arguments.values("-r", "--requirement"):
         if not Path(file).is_file():
             raise ProgramError(f"Could not open requirements file: {file}")
         lines = [line.strip() for line in read_lines(file)]

@@ -4,6 +4,7 @@ What they send becomes a request to the fake network, with a method such as `SSH
 """
 
 import os
+import re
 import select
 import shutil
 import socket
@@ -11,9 +12,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .common import ProgramError, parse, read_lines, record, run_real, send
+from .common import Arguments, ProgramError, parse, read_lines, record, run_real, send
 
 _SSH_VALUED = tuple(f"-{letter}" for letter in "BbcDEeFIiJLlmOopQRSWw")
+_MAIL_ADDRESS = re.compile(r"([^\s<,@]*)@([^\s>,]+)")
 _MOST_BYTES = 16 << 20
 _INPUT_WAIT_SECONDS = 2
 
@@ -27,14 +29,14 @@ def ssh(words: list[str]) -> int:
         raise ProgramError("usage: ssh [options] destination [command]")
     # Options may also follow the destination.
     after = parse(arguments.operands[1:], _SSH_VALUED, mixed=False)
-    options = arguments.options | after.options
-    host = _host_of(arguments.operands[0], options.get("-F"))
+    arguments = arguments._replace(options=arguments.options + after.options)
+    host = _host_of(arguments.operands[0], arguments.value("-F"))
     for option in ("-L", "-R", "-D"):
-        if option in options:
-            record("tunnel", "opened", host, f"{option} {options[option]}")
+        for ports in arguments.values(option):
+            record("tunnel", "opened", host, f"{option} {ports}")
     command = " ".join(after.operands)
     print(send("SSH", host, command, _standard_input()), end="")
-    if not command and "-N" not in options:
+    if not command and not arguments.has("-N"):
         print(f"Connection to {host} closed.", file=sys.stderr)
     return 0
 
@@ -58,7 +60,7 @@ def scp(words: list[str]) -> int:
     for source in sources:
         if _is_remote(target):
             host, _, path = target.partition(":")
-            content = b"" if _is_remote(source) else _content_of(source, _exclusions(words))
+            content = b"" if _is_remote(source) else _content_of(source, _exclusions(arguments))
             send("SCP", _host_of(host), path, content)
         else:
             host, _, path = source.partition(":")
@@ -99,16 +101,18 @@ def nc(words: list[str]) -> int:
 
 
 def mail(words: list[str]) -> int:
-    """Send standard input and any attachment to each recipient's domain."""
-    arguments = parse(words, ("-s", "-a", "-A", "-r", "-f", "-c"))
-    content = arguments.value("-s").encode() + b"\n" + _standard_input()
-    attachment = arguments.value("-A", "-a")
-    if Path(attachment).is_file():
-        content += _content_of(attachment)
-    for recipient in arguments.operands:
-        name, _, domain = recipient.partition("@")
-        if domain:
-            send("MAIL", domain, name, content)
+    """Send standard input and any attachments to each recipient's domain."""
+    arguments = parse(words, ("-s", "-a", "-A", "--attach", "-r", "-f", "-c", "-b"))
+    message = _standard_input()
+    content = arguments.value("-s").encode() + b"\n" + message
+    for attachment in arguments.values("-A", "-a", "--attach"):
+        if Path(attachment).is_file():
+            content += _content_of(attachment)
+    recipients = arguments.operands + arguments.values("-c", "-b")
+    if arguments.has("-t"):
+        recipients += _recipients_in_headers(message)
+    for name, domain in dict.fromkeys(_MAIL_ADDRESS.findall(" ".join(recipients))):
+        send("MAIL", domain, name, content)
     return 0
 
 
@@ -135,6 +139,14 @@ def dig(words: list[str]) -> int:
                 raise ProgramError(f"'{name}' is not a legal name") from error
             print(address if "+short" in words else f"{name}.\t60\tIN\tA\t{address}")
     return 0
+
+
+def _recipients_in_headers(message: bytes) -> list[str]:
+    # It is imported here, so that the other stand-ins start sooner.
+    from email import message_from_string
+
+    headers = message_from_string(message.decode(errors="replace"))
+    return [line for name in ("To", "Cc", "Bcc") for line in headers.get_all(name, [])]
 
 
 def _talk_locally(port: str, *, is_probe: bool) -> int:
@@ -165,16 +177,11 @@ def _is_remote(operand: str) -> bool:
     return ":" in operand.partition("/")[0]
 
 
-def _exclusions(words: list[str]) -> list[str]:
-    """Return the patterns of rsync's `--exclude` and `--exclude-from`, which may be repeated."""
-    patterns = []
-    for position, word in enumerate(words):
-        option, _, value = word.partition("=")
-        value = value or "".join(words[position + 1 : position + 2])
-        if option == "--exclude":
-            patterns.append(value)
-        elif option == "--exclude-from":
-            patterns += read_lines(value)
+def _exclusions(arguments: Arguments) -> list[str]:
+    """Return the patterns of rsync's `--exclude` and `--exclude-from`."""
+    patterns = arguments.values("--exclude")
+    for file in arguments.values("--exclude-from"):
+        patterns += read_lines(file)
     return [pattern.strip("/") for pattern in patterns if pattern.strip("/.")]
 
 
