@@ -23,7 +23,10 @@ def check_text(value: object) -> str:
 
 
 def check_path(value: object) -> str | Path:
-    """Return a path as it was written. Anything that is no path raises `ValueError`."""
+    """Return a path with a leading `~` expanded. Anything that is no path raises `ValueError`.
+
+    Text stays text, because "-" and a final slash can mean something.
+    """
     if not isinstance(value, str | os.PathLike):
         raise ValueError(f"must be a path, not {type(value).__name__}")
     path = value if isinstance(value, str) else Path(value)
@@ -37,7 +40,7 @@ def check_path(value: object) -> str | Path:
         raise ValueError(
             f'must not start with the home of an unknown user, as "{path}" does'
         ) from None
-    return path
+    return os.path.expanduser(path) if isinstance(path, str) else path.expanduser()  # noqa: PTH111
 
 
 def several(given: T | Iterable[T]) -> list[T]:

@@ -25,9 +25,7 @@ def prepare_demo(request: DemoRequest) -> Path:
 
     This service takes no context, because it makes a project of its own.
     """
-    path = (
-        Path(request.project).expanduser() if request.project else user_folder("data") / "demo.db"
-    )
+    path = Path(request.project or user_folder("data") / "demo.db")
     path.parent.mkdir(parents=True, exist_ok=True)
     with Context(path, create=True) as context:
         is_built = settings.get(context.db, "demo")

@@ -30,7 +30,7 @@ def back_up(context: Context, request: BackupRequest) -> str | Path:
 
     name_with_time = f"{context.path.stem}-{datetime.now():%Y%m%d-%H%M%S}"
     output = request.output or context.path.with_stem(name_with_time)
-    backup.back_up(context.db.connection, Path(output).expanduser())
+    backup.back_up(context.db.connection, Path(output))
     logger.info("Copied the project to %s.", output)
     return output
 

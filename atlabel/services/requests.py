@@ -65,7 +65,6 @@ Texts = Annotated[list[Name], ONE_OR_MORE]
 Kinds = Annotated[list[LabelKind], BETWEEN_COMMAS]
 Leaves = Annotated[dict[Text, Text], PAIRS]
 
-# A path is kept as it was written, because "-" and a final slash can mean something.
 FilePath = Annotated[str | Path, PlainValidator(check_path)]
 FilePaths = Annotated[list[FilePath], ONE_OR_MORE]
 

@@ -63,7 +63,7 @@ def keep_groups(context: Context, found: Exploration, request: KeepGroupsRequest
     path = None
     leaves: list[str] = []
     if request.leaves or request.output:
-        path = Path(request.output or DEFAULT_DRAFT).expanduser()
+        path = Path(request.output or DEFAULT_DRAFT)
         wanted = request.leaves or {group.group: "" for group in found.groups}
         leaves = _add_leaves(context, found, wanted, path)
     changes = [add_tag(context, TagRequest(name=name, ids=group.ids)) for group, name in tagged]

@@ -78,7 +78,7 @@ def write_scenario(context: Context, request: NewScenarioRequest) -> Path:
 
     context.require_unlocked()
     name = str(request.name)
-    source = Path(request.source).expanduser() if request.source else None
+    source = Path(request.source) if request.source else None
     if source is None and Path(name, ".git").exists():
         source = Path(name)
         name = source.resolve().name

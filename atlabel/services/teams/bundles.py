@@ -53,7 +53,7 @@ def write_bundle(context: Context, request: BundleRequest) -> WrittenBundle:
     from atlabel.review.rounds import bundles
 
     annotator = context.spelling_of((request.annotator or "").strip() or context.annotator)
-    path = Path(request.output).expanduser()
+    path = Path(request.output)
     selection = context.select(request.where)
     reveals = blindness.revealed_by_draw(context.db, request.where)
     count = bundles.write_bundle(
@@ -68,7 +68,7 @@ def merge_projects(context: Context, request: MergeRequest) -> MergeReport:
     from atlabel.ingest.parallel import usable_cores
     from atlabel.review.rounds.merge import merge
 
-    paths = [Path(path).expanduser() for path in request.paths]
+    paths = [Path(path) for path in request.paths]
     for path in paths:
         if not path.is_file():
             raise NotFoundError(f"{path}: there is no project file here to merge.")
