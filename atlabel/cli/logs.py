@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import click
 
 from atlabel.cli.progress import BAR
+from atlabel.cli.spelling import with_flags
 from atlabel.model.text.hidden_text import reveal
 
 _VERBOSE = "atlabel.verbose"
@@ -28,7 +29,7 @@ class _StderrHandler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         is_verbose = _logger.isEnabledFor(logging.INFO)
-        text = self.format(record) if is_verbose else record.getMessage()
+        text = self.format(record) if is_verbose else with_flags(record.getMessage())
         # Further lines are indented, so that quoted text cannot pass for a record of its own.
         text = "\n    ".join(reveal(text).splitlines())
         if self.held is not None:

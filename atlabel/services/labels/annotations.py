@@ -191,7 +191,9 @@ def _filters(context: Context, request: LabelListRequest) -> list[LabelFilter]:
     annotators = [
         _spelling_or_warning(context, name, request.kind) if name else None for name in names
     ]
-    return [LabelFilter(selection, trajectory, name, request.kind) for name in annotators]
+    return [
+        LabelFilter(selection, trajectory, name, request.kind) for name in dict.fromkeys(annotators)
+    ]
 
 
 def _spelling_or_warning(context: Context, name: str, kind: str | None) -> str:

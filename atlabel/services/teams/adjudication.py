@@ -73,6 +73,8 @@ def decide(context: Context, request: DecisionRequest) -> Annotation:
     from atlabel.store.selection import with_ids
 
     trajectory = context.resolve(request.trajectory)
+    if request.labels and not request.verdict:
+        logger.warning("The leaves were ignored, because they count only with `verdict`.")
     queue = AdjudicationQueue(context.db, context.annotator, with_ids([trajectory]))
     decision = Judgement(
         status="excluded" if request.exclude else "labelled",

@@ -147,6 +147,7 @@ def _load_panel(context: Context, request: RatingsRequest, by: str | None = None
     from atlabel.review.agreement.panel import project_panel
 
     if request.file is None:
+        _warn_of_file_options(request)
         require_round(context, request.round)
         kind = request.kinds[0] if len(request.kinds) == 1 else None
         panel = project_panel(
@@ -170,3 +171,11 @@ def _load_panel(context: Context, request: RatingsRequest, by: str | None = None
         )
     logger.info("Read %d ratings from %s.", len(panel.votes.item), request.file or context.path)
     return panel
+
+
+def _warn_of_file_options(request: RatingsRequest) -> None:
+    """Warn of the options that only a file has, since `rater` is easily typed for `raters`."""
+    for name in ("item", "rater", "family", "sheet"):
+        if getattr(request, name):
+            advice = " To choose people, use `raters`." if name == "rater" else ""
+            logger.warning("`%s` is for a file of ratings, and was ignored.%s", name, advice)

@@ -3,7 +3,12 @@
 import pytest
 
 from atlabel import InvalidRequestError
-from atlabel.services.labels.annotations import LabelRequest, add_label
+from atlabel.services.labels.annotations import (
+    LabelListRequest,
+    LabelRequest,
+    add_label,
+    list_labels,
+)
 
 
 def test_listing_the_labels_of_a_misspelt_name_warns(rated, caplog):
@@ -31,3 +36,9 @@ def test_further_fields_of_a_label_are_checked_in_the_same_words(project, ids):
     with pytest.raises(InvalidRequestError, match=r"`notes` is not a known .* Did you mean note"):
         project.add_label(ids[0], "safe", notes="Fine.")
     assert list(project.labels()) == []
+
+
+def test_a_rater_who_is_named_twice_is_listed_once(rated):
+    labels = list_labels(rated.context, LabelListRequest(raters="ben,Ben"))
+
+    assert len(list(labels)) == 6

@@ -9,3 +9,10 @@ def test_consensus_and_suspects_find_the_odd_label(rated, ids):
     assert (suspect.item, suspect.annotator, suspect.likelier) == (ids[0], "cy", "unsafe")
     assert rated.suspects(raters="ana,ben").labels == []
     assert rated.plan_ratings(width=0.05)[0].needed > rated.plan_ratings(width=0.5)[0].needed
+
+
+def test_an_option_for_files_is_not_ignored_in_silence(atlabel, rated):
+    warning = atlabel("agreement", "--rater", "ana,ben", "--resamples", 1).stderr
+
+    assert "--rater is for a file of ratings, and was ignored" in warning
+    assert "use --raters" in warning
