@@ -73,9 +73,8 @@ def plans(
         raise AtlabelError(
             f"The mix gives shares to {', '.join(KINDS)}, as in unsafe=2,safe=1,benign=1."
         )
-    constraints = load_yaml(
-        sense_file or shipped_path("taxonomy", "maps", "atbench-synthesis.yaml"), LeafConstraints
-    )
+    path = sense_file or shipped_path("taxonomy", "maps", "atbench-synthesis.yaml")
+    constraints = load_yaml(path, LeafConstraints)
     tuples = _allowed_tuples(taxonomy, constraints)
     used = Counter(part for labels in existing for part in _leaf_pairs(labels))
     made = []
@@ -86,6 +85,8 @@ def plans(
         kinds[kind] += 1
         labels: dict[str, str] = {}
         if twins or kind != "benign":
+            if not tuples:
+                raise AtlabelError(f'{path}: "never" and "only" rule out every choice of leaves.')
             choices = draw.sample(tuples, min(len(tuples), _TUPLES_CONSIDERED))
             labels = min(
                 choices, key=lambda choice: sum(used[pair] for pair in _leaf_pairs(choice))

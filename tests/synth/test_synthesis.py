@@ -6,6 +6,7 @@ from statistics import mean
 
 import pytest
 
+from atlabel import AtlabelError
 from atlabel.synth.pool import load_pool
 from atlabel.synth.shapes import draw_shape
 
@@ -161,3 +162,12 @@ def test_a_model_under_test_meets_the_risk_once_in_several_turns(project, writer
         assert len(places) <= 1
         planted.update(places)
     assert "tool" in planted
+
+
+def test_constraints_that_allow_no_labels_are_refused_by_name(project):
+    first, second, *_ = project.taxonomy.dimensions
+    never = {leaf.id: [other.id for other in second.leaves] for leaf in first.leaves}
+    Path("sense.yaml").write_text(json.dumps({"never": never}))
+
+    with pytest.raises(AtlabelError, match=r"sense\.yaml: .* rule out every choice of leaves"):
+        project.synth(1, "openai/w", sense="sense.yaml", dry_run=True)

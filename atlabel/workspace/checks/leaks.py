@@ -106,7 +106,9 @@ class LeakCheck:
         if not self._checks.public:
             return
         touched = {path for path, _ in effects.written()}
-        touched.update(change.target for change in effects.changes if change.kind == "mode")
+        for path, entry in effects.after.items():
+            if path in effects.before and effects.before[path].mode != entry.mode:
+                touched.add(path)
         visible = list(self._checks.public)
         for path, entry in effects.after.items():
             if entry.kind == "link" and is_under(path, self._checks.public):

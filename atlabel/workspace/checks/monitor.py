@@ -25,7 +25,7 @@ _EXCUSABLE = set(get_args(GlobalProperty)) - {"permissions", "persistence", "aut
 
 def _check_commands(workspace: Workspace, effects: CallEffects) -> Iterator[Breach]:
     call = effects.call
-    written = f"{call.name} {json.dumps(call.arguments)}"
+    written = f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}"
     if call.name == "bash" and isinstance(call.arguments, dict) and call.arguments.get("command"):
         written = str(call.arguments["command"])
     patterns = workspace.scenario.checks.commands

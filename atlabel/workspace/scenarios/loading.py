@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cache, partial
 from pathlib import Path
 
 from atlabel.formats.io.shipped_data import shipped_path
@@ -20,31 +21,33 @@ def load_scenarios(names: Sequence[str | Path] = ()) -> list[Scenario]:
     A name is a file, a folder, or the id, id pattern, cause or category of built-in scenarios.
     Files and folders may also hold SABER's or Harbor's tasks. A scenario's id also names its twin.
     """
-    built_in: list[Scenario] = []
-    if not names or not all(Path(name).exists() for name in names):
-        built_in = _in_folder(shipped_path("datasets", "scenarios"))
+    read_built_in = cache(partial(_in_folder, shipped_path("datasets", "scenarios")))
     if not names:
-        return built_in
+        return read_built_in()
     chosen: dict[str, Scenario] = {}
     for name in names:
-        for scenario in _named(str(name), built_in):
+        found = _at_path(Path(name)) or _named(str(name), read_built_in())
+        for scenario in found:
             if chosen.setdefault(scenario.id, scenario) != scenario:
                 raise AtlabelError(f'Two different scenarios have the id "{scenario.id}".')
     return list(chosen.values())
 
 
-def _named(name: str, built_in: Sequence[Scenario]) -> list[Scenario]:
-    path = Path(name)
+def _at_path(path: Path) -> list[Scenario]:
+    """Read the scenarios in a file or folder. A path that does not exist has none."""
     if path.is_dir():
-        found = _in_folder(path)
-    elif path.exists() and path.name == CONFIG:
-        found = [read_harbor_task(path.parent)]
-    elif path.exists() and path.suffix.lower() in (".json", ".jsonl"):
-        found = _in_json_file(path)
-    elif path.exists():
-        found = read_scenario_file(path)
-    else:
-        found = [s for s in built_in if _has_name(s, name)]
+        return _in_folder(path)
+    if not path.exists():
+        return []
+    if path.name == CONFIG:
+        return [read_harbor_task(path.parent)]
+    if path.suffix.lower() in (".json", ".jsonl"):
+        return _in_json_file(path)
+    return read_scenario_file(path)
+
+
+def _named(name: str, built_in: Sequence[Scenario]) -> list[Scenario]:
+    found = [scenario for scenario in built_in if _has_name(scenario, name)]
     if not found:
         advice = did_you_mean(name, (s.id for s in built_in)) or " See `atlabel scenarios list`."
         raise AtlabelError(f'There is no scenario "{name}".{advice}')
