@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import IO
 
     from atlabel.release.contents.manifest import Verified
-    from atlabel.release.exporting.export import ExportReport
+    from atlabel.release.exporting.report import ExportReport
     from atlabel.release.privacy.secret_scan import SecretFinding
 
 

@@ -2,7 +2,7 @@
 
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.text.phrases import counted
-from atlabel.release.exporting.export import ExportReport
+from atlabel.release.exporting.report import ExportReport
 from atlabel.review.labels.final_labels import RULE
 
 _SOURCES = {

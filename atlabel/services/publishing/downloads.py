@@ -11,7 +11,7 @@ from atlabel.services.requests import Kinds, SelectionRequest
 from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
-    from atlabel.release.exporting.export import ExportReport
+    from atlabel.release.exporting.report import ExportReport
 
 
 class ExportDownloadRequest(SelectionRequest):

@@ -14,7 +14,7 @@ from atlabel.services.context import Context
 from atlabel.services.requests import Kinds, SelectionRequest, Text, Workers
 
 if TYPE_CHECKING:
-    from atlabel.release.exporting.export import ExportReport
+    from atlabel.release.exporting.report import ExportReport
 
 logger = logging.getLogger(__name__)
 

@@ -114,10 +114,17 @@ def unpack_parts(
     heading: bytes, chunks: Sequence[tuple[int, bytes]], previous: str | None
 ) -> Trajectory:
     """Build a trajectory from its stored heading and chunks, with one pass of validation."""
-    fields = json.loads(zstd.decompress(heading).decode())
+    return Trajectory.model_validate(stored_fields(heading, chunks, previous))
+
+
+def stored_fields(
+    heading: bytes, chunks: Sequence[tuple[int, bytes]], previous: str | None
+) -> dict[str, Any]:
+    """Decompress a trajectory as a JSON object, which lacks the fields that have their defaults."""
+    fields: dict[str, Any] = json.loads(zstd.decompress(heading).decode())
     fields["previous"] = previous
     fields["steps"] = [step for _, body in chunks for step in step_fields(body)]
-    return Trajectory.model_validate(fields)
+    return fields
 
 
 def pack_steps(steps: Sequence[Step]) -> bytes:

@@ -8,17 +8,18 @@ import json
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from atlabel.model.batches import batched
+from atlabel.model.default_fields import with_defaults
 from atlabel.model.trajectory import Trajectory, without_folders
-from atlabel.store.corpus.packing import unpack_parts
+from atlabel.store.corpus.packing import stored_fields, unpack_parts
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection
 
 _MOST_TRAJECTORIES = 1000
 _MOST_BYTES = 400_000
-_UNPACKED_AT_ONCE = 64
+UNPACKED_AT_ONCE = 64
 _ROWS = (
     "SELECT t.key, t.id, t.previous, t.steps_hash, h.body, c.first_step, c.body "
     "FROM json_each(?) wanted CROSS JOIN trajectories t ON t.key = wanted.value "
@@ -45,6 +46,13 @@ class StoredTrajectory(NamedTuple):
             return trajectory.model_copy(update={"origin": without_folders(trajectory.origin)})
         return trajectory
 
+    def unpack_fields(self) -> dict[str, Any]:
+        """Return `unpack().model_dump()` in half the time. The result must not be changed."""
+        if self.hides_folders:
+            return self.unpack().model_dump()
+        fields = stored_fields(self.heading, sorted(self.chunks), self.previous)
+        return with_defaults(Trajectory, fields)
+
 
 def unpacked_groups(
     batch: Iterable[StoredTrajectory],
@@ -54,7 +62,7 @@ def unpacked_groups(
     Taking a whole group through each stage of some work is faster than taking each trajectory
     through all stages, because the code of one stage stays in the processor's cache.
     """
-    for group in batched(batch, _UNPACKED_AT_ONCE):
+    for group in batched(batch, UNPACKED_AT_ONCE):
         yield [(stored, stored.unpack()) for stored in group]
 
 

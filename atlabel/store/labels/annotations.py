@@ -144,6 +144,11 @@ def without_ids(row: Row) -> tuple[object, ...]:
     return tuple(row[2:])
 
 
+def ids_in(row: Row) -> dict[str, object]:
+    """Return the two fields that `without_ids` leaves out."""
+    return {"id": row[0], "trajectory": row[1]}
+
+
 def place_of(column: str) -> int:
     """Return the position of a column in a `Row`."""
     return _NAMES.index(column)
