@@ -173,7 +173,6 @@ def test_an_interrupted_export_leaves_the_old_file_and_nothing_else(
     project, ids, name, monkeypatch
 ):
     monkeypatch.setattr(progress, "_SECONDS_BETWEEN_REPORTS", -1)
-    monkeypatch.setattr("atlabel.store.corpus.stored_batches._MOST_TRAJECTORIES", 3)
     Path("to").mkdir()
     Path("to", name).write_text("old")
 

@@ -1,10 +1,10 @@
 """Writes a selection of trajectories, with their labels, in one format."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from atlabel.formats.writers.atif import atif_file_encoder
 from atlabel.formats.writers.destination import new_folder, output_file, refuse_project_file
@@ -13,7 +13,7 @@ from atlabel.formats.writers.registry import WRITERS, extension, format_for
 from atlabel.formats.writers.writer import Add, Encode
 from atlabel.ingest.parallel import map_in_order
 from atlabel.model.errors import AtlabelError
-from atlabel.model.progress import advance
+from atlabel.model.progress import tracked
 from atlabel.release.exporting.encoding import ExportJob, ExportSettings, encode_job
 from atlabel.release.exporting.final_labels import (
     DEFAULT_KINDS,
@@ -68,15 +68,22 @@ def export(
             settings = ExportSettings(contents, encoder, report.kinds, bool(kinds), labelled_only)
             jobs = _jobs(db, selection, contents)
             results = map_in_order(partial(encode_job, settings), jobs, workers)
-            advance("Exporting", 0, contents.total)
-            for encoded, counts in results:
-                for item in encoded:
-                    add(item)
-                report.add(counts)
-                advance("Exporting", report.exported + report.left_out, contents.total)
+            for encoded in tracked(_counted(results, report), "Exporting", contents.total):
+                if encoded is not None:
+                    add(encoded)
             if not report.exported:
                 raise AtlabelError("There is nothing to export: none has a verdict.")
     return report
+
+
+def _counted(
+    results: Iterable[tuple[list[Any], ExportReport]], report: ExportReport
+) -> Iterator[Any]:
+    """Yield each job's encoded items, and None for each one left out. Add its counts to the report."""
+    for encoded, counts in results:
+        report.add(counts)
+        yield from encoded
+        yield from [None] * counts.left_out
 
 
 def _jobs(db: Database, selection: Selection, contents: Contents) -> Iterator[ExportJob]:
