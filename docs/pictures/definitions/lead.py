@@ -51,6 +51,7 @@ PICTURES = [
         annotator="lea",
         prepare=rate_part_of_a_round,
         app=in_a_browser("lead"),
+        keys="",
         expect=["Round main", "Adjudicate"],
     ),
 ]
