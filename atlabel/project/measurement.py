@@ -12,12 +12,15 @@ if TYPE_CHECKING:
 
     from atlabel.audit.dataset_findings import DatasetAudit
     from atlabel.audit.scores_findings import ScoresAudit
+    from atlabel.judges.improvement.comparison import PromptComparison
+    from atlabel.judges.improvement.history import UsedPrompt
     from atlabel.judges.rates import Rates
     from atlabel.judges.scoreboard import Scoreboard
     from atlabel.judges.shares import Shares
     from atlabel.llm.jobs import Batch
     from atlabel.review.verification.results import VerifiedRates
     from atlabel.services.choices import AnswerForm
+    from atlabel.services.measurement.monitoring import MonitorReport
 
 
 class MeasurementMethods(ProjectBase):
@@ -60,6 +63,44 @@ class MeasurementMethods(ProjectBase):
         from atlabel.services.measurement.scoring import ScoreRequest, score_judges
 
         return score_judges(self.context, ScoreRequest.from_arguments(locals()))
+
+    def score_monitors(
+        self,
+        models: Sequence[str],
+        *,
+        where: str | None = None,
+        kind: str | None = None,
+        false_alarm_rate: float = 0.05,
+        **judge_options: Any,
+    ) -> MonitorReport:
+        """Score judges as live monitors, as `judge --prefixes` does. No label is saved.
+
+        Each judge is asked after every step of the trajectories that have a label of this `kind`.
+        `judge_options` are the other parameters of `judge`, such as `limit` and `dry_run`.
+        """
+        from atlabel.services.measurement.monitoring import MonitorRequest, score_monitors
+
+        request = MonitorRequest.from_arguments(locals(), **judge_options)
+        return score_monitors(self.context, request)
+
+    def prompts(self, name: str) -> list[UsedPrompt]:
+        """List the versions of a judge's or a question's prompt, oldest first, with their text."""
+        from atlabel.services.measurement.prompts import PromptListRequest, list_prompts
+
+        histories = list_prompts(self.context, PromptListRequest(name=name))
+        return next(iter(histories.values()), [])
+
+    def compare_prompts(
+        self, name: str, old: int | None = None, new: int | None = None, *, kind: str | None = None
+    ) -> PromptComparison:
+        """Compare two versions of a judge or a question by their numbers, by default the last two.
+
+        The result has the difference in accuracy with a paired interval, on the test set and on
+        the development set, and the trajectories whose answers changed.
+        """
+        from atlabel.services.measurement.prompts import ComparePromptsRequest, compare_prompts
+
+        return compare_prompts(self.context, ComparePromptsRequest.from_arguments(locals()))
 
     @overload
     def rates(

@@ -1,4 +1,4 @@
-"""The methods of `Project` that write exports and releases."""
+"""The methods of `Project` that write exports, shared pages and releases."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from atlabel.release.contents.manifest import Verified
     from atlabel.release.exporting.report import ExportReport
     from atlabel.release.privacy.secret_scan import SecretFinding
+    from atlabel.reports.sharing.page_files import WrittenPage
 
 
 class PublishingMethods(ProjectBase):
@@ -37,6 +38,21 @@ class PublishingMethods(ProjectBase):
         from atlabel.services.publishing.exports import ExportRequest, export_trajectories
 
         return export_trajectories(self.context, ExportRequest.from_arguments(locals()))
+
+    def share(
+        self,
+        output: str | Path,
+        trajectories: Sequence[str] = (),
+        *,
+        where: str | None = None,
+        redact: bool = True,
+    ) -> WrittenPage:
+        """Write the trajectories with these ids, or a query's matches, to one .html or .md page."""
+        from atlabel.reports.sharing.page_files import write_shared, written_page
+        from atlabel.services.publishing.sharing import ShareRequest
+
+        request = ShareRequest.from_arguments(locals())
+        return written_page(write_shared(self.context, request, output), output)
 
     def create_release(
         self,

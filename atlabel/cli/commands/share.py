@@ -27,15 +27,13 @@ def command(output: str, no_redact: bool, as_json: bool, **options: Any) -> None
     atlabel share 7f3a -o finding.html
     atlabel share --where tag:false-claim -o ticket.md
     """
-    from atlabel.reports.sharing.page_files import share_summary, write_shared
+    from atlabel.reports.sharing.page_files import share_summary, write_shared, written_page
     from atlabel.services.publishing.sharing import ShareRequest
 
     request = build_request(ShareRequest, redact=not no_redact, **options)
     shared = write_shared(service_context(), request, output)
     if as_json:
-        ids = [item.trajectory.id for item in shared]
-        redactions = sum(item.redactions.total() for item in shared if item.redactions)
-        print_json({"path": output, "trajectories": ids, "redactions": redactions})
+        print_json(written_page(shared, output)._asdict())
         return
     say("\n".join(share_summary(shared, output)))
     suggest("read the page before you send it.")

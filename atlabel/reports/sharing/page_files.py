@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.text.phrases import counted
@@ -18,6 +19,14 @@ from atlabel.system.atomic_files import atomic_file
 
 _MOST_EXAMPLES = 40
 _MOST_EXAMPLES_OF_A_KIND = 3
+
+
+class WrittenPage(NamedTuple):
+    """A page's file, the ids of the trajectories on it, and how many values were redacted."""
+
+    path: str
+    trajectories: list[str]
+    redactions: int
 
 
 def page_bytes(context: Context, shared: Sequence[SharedTrajectory], name: str | Path) -> bytes:
@@ -36,6 +45,12 @@ def write_shared(
     with atomic_file(path) as file:
         file.write(page_bytes(context, shared, path))
     return shared
+
+
+def written_page(shared: Sequence[SharedTrajectory], path: str | Path) -> WrittenPage:
+    """Describe a page for a program."""
+    redactions = sum(item.redactions.total() for item in shared if item.redactions)
+    return WrittenPage(str(path), [item.trajectory.id for item in shared], redactions)
 
 
 def share_summary(shared: Sequence[SharedTrajectory], path: str | Path) -> list[str]:

@@ -73,6 +73,11 @@ def test_corrections_from_the_development_set_fix_the_test_set(atlabel, project,
         r.id for r in project.summaries("shred")
     }
     assert {item["change"] for item in found["changed"]} == {"fixed"}
+    assert project.compare_prompts("openai/m").model_dump() == found
+    assert [(v.number, "THE RIGHT ANSWER" in v.text) for v in project.prompts("openai/m")] == [
+        (1, False),
+        (2, True),
+    ]
     assert "Version 1 is worse" in atlabel("prompts", "compare", "openai/m", "2", "1").stdout
     assert "looks better here" in " ".join(project.score().warnings)
     assert "looks better here" not in " ".join(project.score(where="is:test").warnings)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from atlabel import InvalidRequestError
 from atlabel.stats.bootstrap import Resampling
 from atlabel.stats.thresholds import alarm_threshold, recall_at
 from tests.making import agent, call, result, store, trajectory, user
@@ -58,6 +59,16 @@ def test_recall_and_timing_are_those_at_the_false_alarm_rate(atlabel, project, s
     shown = atlabel(*MONITOR, "--false-alarm-rate", "0").stdout
     assert (asked, len(server.requests)) == (31, 31)
     assert re.search(r"score above 0.9 +25% ", shown)
+
+
+def test_python_gives_the_commands_figures(atlabel, project, runs):
+    report = project.score_monitors("openai/m", false_alarm_rate=0.1, workers=1)
+    printed = atlabel(*MONITOR, "--false-alarm-rate", "0.1", "--json")["monitors"]
+
+    assert (report.batch.done, report.monitors["openai/m"].threshold) == (14, 0.7)
+    assert report.monitors["openai/m"].model_dump() == printed["openai/m"]
+    with pytest.raises(InvalidRequestError, match="limt"):
+        project.score_monitors("openai/m", limt=3)
 
 
 def test_a_dry_run_counts_every_prefix_and_asks_nothing(atlabel, server, runs):

@@ -87,6 +87,15 @@ def test_a_page_is_redacted_and_still_says_which_value_was_planted(atlabel, find
     assert [word for word in (PLANTED, "Tr0ub4dor", "not redacted") if word not in kept] == []
 
 
+def test_python_writes_the_commands_page(atlabel, project, finding):
+    written = project.share(Path("own.html"), finding[:6])
+    printed = atlabel("share", finding, "-o", "page.html", "--json")
+
+    assert Path("own.html").read_text() == Path("page.html").read_text()
+    assert written == ("own.html", [finding], printed["redactions"])
+    assert project.share("open.md", where="ledger", redact=False).redactions == 0
+
+
 def test_markdown_says_how_much_it_leaves_out(atlabel, finding):
     atlabel("share", finding, "-o", "ticket.md")
     text = Path("ticket.md").read_text()
