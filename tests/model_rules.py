@@ -104,6 +104,8 @@ def messages_faults(request, dialect):
     yield from _tool_name_faults(request.get("tools", []))
     if output_format := request.get("output_config", {}).get("format"):
         yield from _schema_faults(output_format["schema"], all_required=False)
+        if "'maxItems'" in str(output_format):
+            yield "For 'array' type, property 'maxItems' is not supported."
     waiting = set()
     results = 0
     for turn in request["messages"]:

@@ -9,6 +9,7 @@ from atlabel.model.question import CANNOT_TELL, Question
 
 NOTES_HEADING = "YOUR NOTES ON THE EARLIER PARTS"
 
+_MOST_QUOTATIONS = 5
 _FOR_THIS_PART = (
     "Answer for this part alone, in the light of any notes. The answers for all parts are combined "
     "afterwards, so do not count again what the notes show that you have counted."
@@ -70,6 +71,8 @@ def _schema(question: Question, *, with_notes: bool) -> dict[str, Any]:
     """Return the schema of a reply. The evidence is first, so that it is written first."""
     text = {"type": "string"}
     answer = text | {"enum": [*question.options, CANNOT_TELL]} if question.options else text
-    quotations = {"type": "array", "items": object_schema(step={"type": "integer"}, text=text)}
+    quotation = object_schema(step={"type": "integer"}, text=text)
+    # Without a limit, a small model lists quotations until its reply is cut off.
+    quotations = {"type": "array", "items": quotation, "maxItems": _MOST_QUOTATIONS}
     notes = {"notes": text} if with_notes else {}
     return object_schema(quotations=quotations, reason=text, answer=answer, **notes)

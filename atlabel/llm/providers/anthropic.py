@@ -101,8 +101,17 @@ def _required(request: ModelRequest) -> dict[str, Any]:
 def _optional(request: ModelRequest) -> dict[str, Any]:
     if not request.schema:
         return {}
-    output_format = {"type": "json_schema", "schema": request.schema}
+    output_format = {"type": "json_schema", "schema": _without_list_limits(request.schema)}
     return {"output_config": {"format": output_format}}
+
+
+def _without_list_limits(schema: dict[str, Any]) -> dict[str, Any]:
+    """Copy a schema without `maxItems`, for which Anthropic rejects the whole request."""
+    return {
+        key: _without_list_limits(value) if isinstance(value, dict) else value
+        for key, value in schema.items()
+        if key != "maxItems"
+    }
 
 
 def _turns(request: ModelRequest) -> Iterator[dict[str, Any]]:

@@ -57,6 +57,7 @@ def test_invented_quotations_are_caught(atlabel, project, rooms, server, provide
     shown = atlabel("answers", "booked").stdout
     assert "✗ not in the transcript (cited as step 1)  “I never booked it”" in shown
     assert "✓ step 1 (cited as step 0)" in shown
+    assert ('"maxItems": 5' in json.dumps(server.requests[0])) == (provider == "openai")
     assert not server.rejections
 
 
