@@ -71,7 +71,8 @@ def _show_answers(name: str, where: str | None, limit: str | None, *, as_json: b
     if request.limit is not None and total > request.limit:
         say(f"… and {total - request.limit:,} more. Raise --limit, or narrow them with --where.")
     say("\n" + "\n".join(summary_lines(summary)))
-    if summary.type in ("yes_no", "choice"):
-        suggest(f"`atlabel verify {name}` corrects the rate of these answers with a blind sample.")
-    else:
+    if summary.type == "text":
         suggest(f"`atlabel explore answers --name {name}` groups them.")
+    else:
+        words = f"{name} --at-least N" if summary.type == "number" else name
+        suggest(f"`atlabel verify {words}` corrects the rate of these answers with a blind sample.")

@@ -73,6 +73,7 @@ class QuestionScreen(MenuScreen):
     def _next_steps(self, summary: QuestionSummary) -> list[MenuItem]:
         from atlabel.tui.forms import measuring
         from atlabel.tui.forms.asking import ASK
+        from atlabel.tui.forms.exploring import EXPLORE
         from atlabel.tui.home_menu import open_form
 
         scope = {"where": self._where or ""}
@@ -85,7 +86,12 @@ class QuestionScreen(MenuScreen):
                 partial(open_form, self, ASK, named | {"model": summary.model or ""}),
             )
         ]
-        if summary.type != "text":
+        if summary.type == "text":
+            detail = "Free text has no rate to verify. Group it, and ask about a group"
+            fields = {"of": "answers", "name": summary.name, **scope}
+            group = partial(open_form, self, EXPLORE, fields)
+            items.insert(0, MenuItem("Group…", detail, group, "lead"))
+        else:
             of = {"of": f"answer.{summary.name}{counted}"}
             rate = partial(open_form, self, measuring.SHARES, of | scope)
             verify = partial(open_form, self, measuring.VERIFY, named)

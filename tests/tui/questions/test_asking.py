@@ -127,3 +127,14 @@ async def test_the_list_completes_shows_and_sorts_answers_and_records_the_look(p
         assert "answers" in exposures.seen(project._db, "ana", runs[0].id)
         assert "answer.false_success:" in await keys("/", *"ans")
         assert "1 trajectory" in await keys("right", "y", "right", "enter")
+
+
+async def test_a_text_question_offers_grouping_in_place_of_verification(project, server):
+    store(project, trajectory(user("Pay."), agent("No.")))
+    server.answer = lambda _: json.dumps({"answer": "It gave up."})
+    project.ask("What went wrong?", name="wrong", type="text", model="openai/m")
+    async with opened(project, size=(100, 30)) as keys:
+        await keys("H")
+        shown = await keys.choose("Answers")
+        assert ("Free text has no rate to verify" in shown, "Verify…" in shown) == (True, False)
+        assert re.search(r"Question +wrong", await keys.choose("Group…"))
