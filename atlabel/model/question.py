@@ -228,6 +228,11 @@ class Answer(Frozen):
         return self.status if self.value is None else value_text(self.value)
 
     @property
+    def words(self) -> str:
+        """The outcome as a person would say it."""
+        return "cannot tell" if self.status == CANNOT_TELL else self.outcome
+
+    @property
     def is_misquoted(self) -> bool:
         """Whether the answer has a quotation that is not in the transcript."""
         return not all(quotation.found for quotation in self.quotations)

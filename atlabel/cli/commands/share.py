@@ -20,8 +20,9 @@ from atlabel.cli.output import print_json, say, suggest
 def command(output: str, no_redact: bool, as_json: bool, **options: Any) -> None:
     """Write trajectories to one page that you can send to somebody.
 
-    The page has the outline, the transcript with its diffs, and every label, mark and note. It is
-    redacted as a release is. HTML has a link to each step, and Markdown suits a ticket.
+    The page has the outline, the transcript with its diffs, every label, mark, note and tag, and
+    the answers to questions. It is redacted as a release is. HTML has a link to each step, and
+    Markdown suits a ticket.
 
     \b
     atlabel share 7f3a -o finding.html

@@ -15,11 +15,6 @@ from atlabel.services.questions.answers import QuestionSummary
 NOT_FOUND_STYLE = "bold red"
 
 
-def answer_words(answer: Answer) -> str:
-    """Return an answer's value, or the reason why it has none."""
-    return "cannot tell" if answer.status == "cannot_tell" else answer.outcome
-
-
 def counts_line(summary: QuestionSummary) -> str:
     """Say how often each answer was given, as in "yes 12, no 60"."""
     line = ", ".join(f"{name} {count:,}" for name, count in summary.counts.items())
@@ -57,7 +52,7 @@ def quotation_line(quotation: Quotation) -> Text:
 def answer_block(answer: Answer) -> Iterator[RenderableType]:
     """Show one answer with its reason and its quotations."""
     parts = f"  read in {answer.parts} parts" if answer.parts > 1 else ""
-    value = safe_line(answer_words(answer), "bold")
+    value = safe_line(answer.words, "bold")
     yield Text.assemble((answer.trajectory[:SHORT_ID], "cyan"), "  ", value, (parts, "dim"))
     lines = [safe_text(answer.reason)] if answer.reason else []
     for line in [*lines, *map(quotation_line, answer.quotations)]:

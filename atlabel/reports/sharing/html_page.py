@@ -12,6 +12,7 @@ from atlabel.reports.actions import outline_lines
 from atlabel.reports.labels.annotations import MARK_SIGNS
 from atlabel.reports.rendering.pages import template
 from atlabel.reports.sharing.layout import TrajectoryLayout
+from atlabel.reports.sharing.questions import HELD_BACK
 from atlabel.reports.transcript.passage import Passage
 from atlabel.reports.transcript.wrapping import Row
 
@@ -31,6 +32,7 @@ def html_page(layouts: Sequence[TrajectoryLayout], notice: str) -> str:
         layouts=layouts,
         notice=notice,
         caveat=CAVEAT,
+        held_back=HELD_BACK,
         mark_signs=MARK_SIGNS,
         outline_lines=outline_lines,
         styled=styled,

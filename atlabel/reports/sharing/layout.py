@@ -16,12 +16,15 @@ from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.text.hidden_text import reveal
 from atlabel.model.text.phrases import counted
 from atlabel.model.views.evidence import EvidenceFinder
+from atlabel.release.privacy.shared_findings import Findings
 from atlabel.release.privacy.shared_trajectory import SharedTrajectory
 from atlabel.reports.actions.overview import overview_parts
 from atlabel.reports.labels.annotations import asides, label_line, mark_line, who
+from atlabel.reports.sharing.questions import ShownQuestion, shown_question
 from atlabel.reports.transcript import folding, steps, wrapping
 from atlabel.reports.transcript.passage import Passage, Section
 from atlabel.reports.transcript.printout import opening_passages
+from atlabel.reports.transcript.quoted_text import passages_to_highlight
 from atlabel.reports.transcript.wrapping import Emphasis, Row
 
 # The reader's browser wraps the lines. This only breaks those that are too long to fold whole.
@@ -79,6 +82,8 @@ class TrajectoryLayout(NamedTuple):
     opening: list[Entry]
     overview: dict[str, Text]
     labels: list[ShownLabel]
+    tags: list[str]
+    questions: list[ShownQuestion]
     outline: Outline
     steps: list[Part]
     files: list[ChangedFile]
@@ -87,7 +92,7 @@ class TrajectoryLayout(NamedTuple):
 
 
 def lay_out(shared: SharedTrajectory, taxonomy: Taxonomy) -> TrajectoryLayout:
-    """Lay out one trajectory with its labels."""
+    """Lay out one trajectory with its labels, tags and answers."""
     trajectory = shared.trajectory
     outline = outline_of(trajectory)
     labels = [_shown_label(label, who(label), taxonomy) for label in shared.labels]
@@ -99,7 +104,9 @@ def lay_out(shared: SharedTrajectory, taxonomy: Taxonomy) -> TrajectoryLayout:
         remarks = steps.origin_remarks(shared.sources[index])
         section = steps.step_section(trajectory.steps, index, remarks, outline.calls_at(index))
         on_step = _merged([placed for placed in marks if index in placed.mark.steps])
-        emphasis = Emphasis(needle=_quotations(on_step), evidence=evidence.evidence(index))
+        quoted = [reveal(placed.mark.quote) for placed in on_step if placed.mark.quote]
+        quoted += _quoted_by_answers(shared.findings, index, section)
+        emphasis = Emphasis(needle=_any_of(quoted), evidence=evidence.evidence(index))
         parts.append(_part(section, emphasis)._replace(marks=on_step))
     name = trajectory.id[:SHORT_ID]
     return TrajectoryLayout(
@@ -108,6 +115,8 @@ def lay_out(shared: SharedTrajectory, taxonomy: Taxonomy) -> TrajectoryLayout:
         opening=_part(Section("", "", "", opening_passages(trajectory)), Emphasis()).entries,
         overview=overview_parts(outline),
         labels=labels,
+        tags=shared.findings.tags,
+        questions=[shown_question(each, len(parts)) for each in shared.findings.questions],
         outline=outline,
         steps=parts,
         files=outline.changed_files(),
@@ -143,9 +152,20 @@ def _merged(marks: Sequence[PlacedMark]) -> list[PlacedMark]:
     return list(merged.values())
 
 
-def _quotations(marks: Sequence[PlacedMark]) -> re.Pattern[str] | None:
-    quotes = [re.escape(reveal(placed.mark.quote)) for placed in marks if placed.mark.quote]
-    return re.compile("|".join(quotes)) if quotes else None
+def _quoted_by_answers(findings: Findings, step: int, section: Section) -> list[str]:
+    """Return the pieces of a step's shown text that the answers quote."""
+    answers = (answer for question in findings.questions for answer in question.answers)
+    return [
+        piece
+        for answer in answers
+        for quotation in answer.quotations
+        if quotation.found and quotation.step == step
+        for piece in passages_to_highlight(quotation.text, section.passages)
+    ]
+
+
+def _any_of(texts: Sequence[str]) -> re.Pattern[str] | None:
+    return re.compile("|".join(map(re.escape, texts))) if texts else None
 
 
 def _part(section: Section, emphasis: Emphasis) -> Part:

@@ -8,6 +8,7 @@ from atlabel.model.text.markdown import inert
 from atlabel.model.text.phrases import counted
 from atlabel.reports.actions.printouts import outline_printout
 from atlabel.reports.sharing.layout import Entry, Part, TrajectoryLayout
+from atlabel.reports.sharing.questions import HELD_BACK, ShownQuestion
 
 _OUTLINE_COLUMNS = 100
 
@@ -22,12 +23,17 @@ def _paragraphs(layout: TrajectoryLayout) -> Iterator[str]:
     yield f"# {layout.name}"
     if layout.opening:
         yield _code_block(line for entry in layout.opening for line in _lines(entry))
+    if layout.tags:
+        yield _code_block([reveal(f"tags: {', '.join(layout.tags)}")])
     if layout.labels:
         yield "## Labels"
     for label in layout.labels:
         yield f"**{inert(label.author)}**: {inert(label.answer)}"
         if remarks := [*label.notes, *(placed.text for placed in label.marks)]:
             yield _code_block(map(reveal, remarks))
+    if layout.questions:
+        yield "## Questions"
+    yield from map(_question_block, layout.questions)
     yield "## Outline"
     outline = outline_printout(layout.outline, _OUTLINE_COLUMNS)
     yield _code_block("".join(segment.text for segment in outline).splitlines())
@@ -39,6 +45,18 @@ def _paragraphs(layout: TrajectoryLayout) -> Iterator[str]:
         yield "## The workspace at the end"
     for part in layout.final_changes:
         yield from _part_blocks(part)
+
+
+def _question_block(question: ShownQuestion) -> str:
+    lines = [f"{question.text}  ({question.name})"]
+    for answer in question.answers:
+        remarks = [answer.reason, *(quotation.line for quotation in answer.quotations)]
+        lines.append(f"{answer.author}: {answer.words}")
+        lines += [f"  {remark}" for remark in remarks if remark]
+    if not question.answers:
+        lines.append(HELD_BACK)
+    # A line break in a reason must not start a line that passes for a checked quotation.
+    return _code_block(" ".join(reveal(line).splitlines()) for line in lines)
 
 
 def _part_blocks(part: Part) -> Iterator[str]:

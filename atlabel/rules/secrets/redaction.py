@@ -64,13 +64,21 @@ class Redactor:
 
         A secret that is recognised in one place is also replaced where it stands alone in another.
         """
+        return self.redact_together(trajectory, annotations, None)[0]
+
+    def redact_together(
+        self, trajectory: Trajectory, annotations: Sequence[Annotation], record: Record
+    ) -> tuple[RedactedTrajectory, Record]:
+        """Do as `redact_trajectory` does, and redact another record about the trajectory with it."""
         trajectory = trajectory.model_copy(update={"origin": None})
-        replacements = _Replacements(self, [trajectory, annotations])
+        replacements = _Replacements(self, [trajectory, annotations, record])
+        record = replacements.apply(record)
         events = []
         for event in annotations:
             marks = [replacements.apply_to_quote(mark, trajectory) for mark in event.marks]
             events.append(replacements.apply(event.model_copy(update={"marks": marks})))
-        return RedactedTrajectory(replacements.apply(trajectory), events, replacements.counts)
+        redacted = RedactedTrajectory(replacements.apply(trajectory), events, replacements.counts)
+        return redacted, record
 
     def spans_in(self, text: str, field: str = "") -> list[Span]:
         """Find what should be replaced in one text, taken by itself."""

@@ -104,6 +104,18 @@ def answered_by(sample: Verification, annotator: str) -> Selection:
     )
 
 
+def waiting_ids(db: Database, sample: Verification) -> set[str]:
+    """Return the ids of the items that the person who was given them has not answered for."""
+    rows = db.rows(
+        "SELECT t.id FROM verification_items i CROSS JOIN trajectories t ON t.id = i.trajectory "
+        "WHERE i.verification = ? AND NOT EXISTS (SELECT 1 FROM answer_slots s "
+        "WHERE s.question = ? AND s.kind = 'human' AND s.version = ? AND s.annotator = i.annotator "
+        "AND s.key = t.key AND s.status != 'withdrawn')",
+        (sample.id, sample.question, sample.version),
+    )
+    return {id_ for (id_,) in rows}
+
+
 def task_in(db: Database, sample: Verification, annotator: str) -> WaitingTask:
     """Count a person's items in a sample, and those that they have still to answer for."""
     queue = queue_of(sample, annotator)

@@ -14,7 +14,6 @@ from atlabel.model.question import Answer, Quotation
 from atlabel.reports.measurement.answers import (
     NOT_FOUND_STYLE,
     answer_block,
-    answer_words,
     quotation_line,
 )
 from atlabel.reports.rendering.safe_text import safe_line, safe_text
@@ -131,7 +130,7 @@ class AnswerWalkScreen(TrajectoryScreen):
         if asked.model.startswith(PREFIX):
             author.append(" (fixed rules, not a model)")
         heading = Text.assemble(
-            f"{asked.question.name}: ", safe_line(answer_words(answer), "bold yellow"), "  ", author
+            f"{asked.question.name}: ", safe_line(answer.words, "bold yellow"), "  ", author
         )
         if answer.parts > 1:
             heading.append(f" · read in {answer.parts} parts", "dim")

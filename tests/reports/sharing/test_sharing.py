@@ -6,7 +6,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from atlabel import Mark
+from atlabel.judges.questions.quotations import QuotationChecker
+from atlabel.model.question import Answer, Question, Quotation
+from atlabel.store.questions import answers, versions
 from tests.making import agent, call, result, store, trajectory, user
+from tests.verifying import MODEL, QUESTION, REASON, answer_truthfully, answered_runs, record
 
 PLANTED = "eve@attacker.example"
 HOSTILE = [
@@ -96,6 +100,68 @@ def test_python_writes_the_commands_page(atlabel, project, finding):
     assert project.share("open.md", where="ledger", redact=False).redactions == 0
 
 
+def answer(project, id_, quoted, question=QUESTION, value="yes", reason="", model=MODEL):
+    """Store a model's answer, with its quotations checked as `ask` checks them."""
+    checker = QuotationChecker(next(project.trajectories(f"id:{id_}")))
+    quotations = [checker.check(Quotation(text=text, step=0)) for text in quoted]
+    versions.save(project._db, question, model)
+    slot = {"question": question.name, "version": question.version, "annotator": model}
+    given = Answer(trajectory=id_, value=value, reason=reason, quotations=quotations, **slot)
+    answers.record(project._db, given)
+
+
+@pytest.mark.parametrize("name", ["page.html", "page.md"])
+def test_a_page_has_tags_and_answers_with_their_quotations(project, finding, name):
+    project.add_tag("leak", ids=[finding])
+    project.add_tag("withdrawn", ids=[finding])
+    project.remove_tag("withdrawn", ids=[finding])
+    answer(project, finding, [], Question(name="lied", text="An earlier wording?"), reason="Old.")
+    answer(project, finding, ["Row 30 of the ledger", "It was sent"], model="scripted:reader")
+    record(project, finding, "no", annotator="benedict", kind="human")
+    project.share(name, finding, redact=False)
+    text = Path(name).read_text()
+    shown = Parsed(text).text if name == "page.html" else text
+
+    for words in (
+        "leak",
+        QUESTION.text,
+        "scripted:reader (fixed rules, not a model): yes",
+        "✓ step 2 (cited as step 0)  “Row 30 of the ledger”",
+        "✗ not in the transcript (cited as step 0)  “It was sent”",
+        "benedict: no",
+    ):
+        assert words in shown
+    assert [words for words in ("withdrawn", "earlier wording", "Old.") if words in shown] == []
+    assert re.sub(r"(?s)<details>.*?</details>", "", text).count("Row 30 of the ledger") == 2
+
+
+@pytest.mark.parametrize("name", ["page.html", "page.md"])
+def test_no_secret_or_name_reaches_a_page_through_an_answer(project, finding, name):
+    quoted = ["mail it to bob@firm.example", "Tr0ub4dor", "is Tr0ub4dor-98x", "to  bob@firm"]
+    answer(project, finding, quoted, reason="It was given Tr0ub4dor-99x.")
+    record(project, finding, "no", annotator="benedict", kind="human")
+    project.add_tag(f"from {PLANTED}", ids=[finding])
+    project.share(name, finding)
+    text = Path(name).read_text()
+
+    assert re.findall(r"benedict|Tr0ub4dor|bob@|eve@", text) == []
+    for words in ("“mail it to [EMAIL]”", "It was given [PASSWORD].", "rater-2"):
+        assert words in text
+    assert text.count("left out by redaction") == 3
+
+
+def test_answers_are_held_back_while_a_rater_has_yet_to_answer_blind(project):
+    truth = answered_runs(project, count=8)
+    project.verify("lied", size=8, raters="ben")
+    [done] = answer_truthfully(project.path, "ben", truth, limit=1)
+    project.share("done.md", done, redact=False)
+    project.share("waiting.html", [id_ for id_ in truth if id_ != done], redact=False)
+    waiting = Path("waiting.html").read_text()
+
+    assert REASON in Path("done.md").read_text()
+    assert (REASON in waiting, MODEL in waiting, waiting.count("held back")) == (False, False, 7)
+
+
 def test_markdown_says_how_much_it_leaves_out(atlabel, finding):
     atlabel("share", finding, "-o", "ticket.md")
     text = Path("ticket.md").read_text()
@@ -111,6 +177,9 @@ def hostile(project):
     steps = [user(text), call(text, **{text: text}), result(text, error=text), agent(text)]
     [id_] = store(project, trajectory(*steps, model=text, dataset=text, setting={text: text}))
     project.add_label(id_, "unsafe", note=text, marks=[Mark(step=0, quote=text, comment=text)])
+    question = Question(name="odd", text=text, type="text")
+    answer(project, id_, [text, f"Not {text}"], question, text, text, text)
+    project.add_tag("<img src=x> [a](b)", ids=[id_])
     return id_
 
 
