@@ -17,11 +17,11 @@ from atlabel.stats.prediction_powered import corrected_rate
 from atlabel.stats.proportions import proportion
 from atlabel.stats.raters import RaterComparison
 from atlabel.stats.ratings import Ratings
+from benchmarks.conditions import INDEPENDENT, PREVALENCES, STRUCTURES
 from benchmarks.verification import JUDGES, LABELS_IN_A_GROUP, true_figures, verified_rates
 
 TARGET = 0.92
 SIZES = (20, 50, 200, 1000)
-PREVALENCES = (0.02, 0.1, 0.5)
 PANELS = (5, 7, 18, 40)
 CORRELATIONS = (0.0, 0.5, 0.9)
 
@@ -33,24 +33,6 @@ _ERRORS_TO_BE_SURE = 1.5
 # This figure is there to show what the correction is for.
 _KNOWN_TO_BE_BIASED = {"Raw rate, one"}
 _TREE = coefficients.tree_distance([["a"], ["a"], ["b"], ["b"]])
-
-
-class Structure(NamedTuple):
-    """How items fall into families, and how strongly two items of one family are correlated."""
-
-    name: str
-    size: int
-    correlation: float
-    uneven: bool = False
-
-
-INDEPENDENT = Structure("independent items", 1, 0)
-STRUCTURES = (
-    INDEPENDENT,
-    Structure("families of 5, unrelated", 5, 0),
-    Structure("families of 5, correlated 0.8", 5, 0.8),
-    Structure("uneven families of about 10, correlated 0.3", 10, 0.3, uneven=True),
-)
 
 
 class Cell(NamedTuple):

@@ -11,6 +11,7 @@ import numpy as np
 from atlabel.stats import planning, stratified
 from atlabel.stats.families import family_correlation, mean_family_size
 from atlabel.stats.proportions import proportion
+from benchmarks.conditions import PREVALENCES, STRUCTURES
 
 
 class Judge(NamedTuple):
@@ -137,8 +138,6 @@ def width_after_the_plan(trial, labels, group):
 
 def halving(options):
     """Print how much narrower the intervals got with the number of labels that was advised."""
-    from benchmarks.intervals import PREVALENCES, STRUCTURES
-
     random = np.random.default_rng(0)
     print("| Labels so far | Errors | Advice | Trials | Median | 10% to 90% |")
     print("|---|---|---|---|---|---|")

@@ -8,11 +8,10 @@ from atlabel.discovery.features.trait_table import load_traits
 from atlabel.discovery.similar_runs import likeness_by_traits
 from atlabel.discovery.similar_steps import steps_like
 from atlabel.model.errors import AtlabelError
-from atlabel.model.summary import Neighbour
+from atlabel.model.summary import Neighbour, SimilarSearch
 from atlabel.store.corpus import summaries
 from atlabel.store.corpus.columns import ids_at
 from atlabel.store.database import Database
-from atlabel.store.search.similar_terms import SimilarSearch
 from atlabel.store.selection import EVERYTHING
 
 _FEWEST = 10

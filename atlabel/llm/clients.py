@@ -18,7 +18,8 @@ from atlabel.llm.model import (
 )
 from atlabel.llm.providers import open_provider, split_model_name
 from atlabel.llm.reasoning_state import ReasoningMemory
-from atlabel.llm.settings import ModelSettings, load_named_models, settings_path
+from atlabel.llm.settings import ModelSettings
+from atlabel.llm.settings_file import load_named_models, settings_path
 from atlabel.llm.text_protocol import TextProtocol
 from atlabel.llm.usage import Usage, describe_dropped_input, read_usage
 from atlabel.model.errors import AtlabelError, did_you_mean

@@ -1,18 +1,13 @@
-"""Reads `models.yaml`, in which users name models and say how each one is called."""
+"""Defines the settings that say how one named model is called."""
 
-import os
 import re
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
-from atlabel.formats.io.yaml_file import YamlFile
 from atlabel.llm.usage import Price
 from atlabel.model.base import Frozen
-from atlabel.model.errors import AtlabelError
-from atlabel.system.default_paths import user_folder
 
 _RESERVED_OPTIONS = {
     "atlabel writes it for each request": (
@@ -98,40 +93,3 @@ class ModelSettings(Frozen):
         """The settings that shape replies. A new price or key does not make another model."""
         neutral = {"key_variable", "price", "check_input_tokens"}
         return self.model_dump(exclude=neutral, exclude_defaults=True)
-
-
-class _SettingsFile(Frozen):
-    models: dict[str, ModelSettings]
-
-
-def settings_path() -> Path:
-    """Return the path of the settings file.
-
-    The working folder is not searched, because a file that came with somebody else's project
-    could send the user's keys to any address.
-    """
-    if given := os.environ.get("ATLABEL_MODELS"):
-        return Path(given).expanduser()
-    return user_folder("config") / "models.yaml"
-
-
-def load_named_models() -> dict[str, ModelSettings]:
-    """Return the user's models by name. There are none if the default file does not exist."""
-    from atlabel.llm.providers import split_model_name
-
-    path = settings_path()
-    if not path.exists() and not os.environ.get("ATLABEL_MODELS"):
-        return {}
-    file = YamlFile(path)
-    models = file.read_as(_SettingsFile).models
-    for name, settings in models.items():
-        if not re.fullmatch(r"\w[\w.-]*", name):
-            raise AtlabelError(
-                f"{file.where('models', name)}: the name of a model may hold only letters, "
-                "digits, dots, hyphens and underscores."
-            )
-        try:
-            split_model_name(settings.model)
-        except AtlabelError as error:
-            raise AtlabelError(f"{file.where('models', name, 'model')}: {error}") from None
-    return models

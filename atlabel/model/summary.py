@@ -35,6 +35,15 @@ class Progress(NamedTuple):
         return None if self.seconds_each is None else (self.total - self.done) * self.seconds_each
 
 
+class SimilarSearch(NamedTuple):
+    """What a term such as `similar:7f3a9c1@4~20` asks for."""
+
+    trajectory: str
+    step: int | None = None
+    limit: int | None = None
+    embeddings: bool = False
+
+
 class Neighbour(NamedTuple):
     """A trajectory that is like another, or that has a step like one of the other's."""
 

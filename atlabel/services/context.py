@@ -23,9 +23,8 @@ from atlabel.system.default_paths import project_path
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from atlabel.model.summary import Neighbour
+    from atlabel.model.summary import Neighbour, SimilarSearch
     from atlabel.model.taxonomy import Taxonomy
-    from atlabel.store.search.similar_terms import SimilarSearch
 
 logger = logging.getLogger(__name__)
 

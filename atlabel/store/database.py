@@ -18,8 +18,7 @@ from atlabel.store.filesystem import may_be_remote
 from atlabel.system import termination
 
 if TYPE_CHECKING:
-    from atlabel.model.summary import Neighbour
-    from atlabel.store.search.similar_terms import SimilarSearch
+    from atlabel.model.summary import Neighbour, SimilarSearch
 
 Parameters = Sequence[object] | Mapping[str, object]
 

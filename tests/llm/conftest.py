@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from atlabel.llm.settings import settings_path
+from atlabel.llm.settings_file import settings_path
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from atlabel import AtlabelError
 from atlabel.llm.clients import ModelSpec
 from atlabel.llm.model import ModelError, ModelRequest, NativeRequest, opening_steps
 from atlabel.llm.prompts import object_schema
-from atlabel.llm.settings import load_named_models, settings_path
+from atlabel.llm.settings_file import load_named_models, settings_path
 from tests.making import store, trajectory, user
 from tests.model_server import ModelServer
 from tests.paths import DOCS

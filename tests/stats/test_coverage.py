@@ -3,8 +3,9 @@
 import pytest
 
 from benchmarks import intervals, verification
+from benchmarks.conditions import STRUCTURES
 
-INDEPENDENT, _, CORRELATED, UNEVEN = intervals.STRUCTURES
+INDEPENDENT, _, CORRELATED, UNEVEN = STRUCTURES
 
 pytestmark = pytest.mark.slow
 

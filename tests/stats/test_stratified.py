@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from atlabel.stats import planning, stratified
 from atlabel.stats.proportions import proportion_of_counts
 from atlabel.stats.stratified import FamilyStructure, StratumLabels
-from benchmarks.intervals import INDEPENDENT, STRUCTURES
+from benchmarks.conditions import INDEPENDENT, STRUCTURES
 from benchmarks.verification import JUDGES, Trial, width_after_the_plan
 
 NO_FAMILIES = FamilyStructure(1, 1, 1)

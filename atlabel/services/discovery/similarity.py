@@ -11,9 +11,8 @@ from atlabel.discovery.nearest import find_nearest
 from atlabel.store.discovery import sources
 
 if TYPE_CHECKING:
-    from atlabel.model.summary import Neighbour
+    from atlabel.model.summary import Neighbour, SimilarSearch
     from atlabel.store.database import Database
-    from atlabel.store.search.similar_terms import SimilarSearch
 
 logger = logging.getLogger(__name__)
 

@@ -66,7 +66,7 @@ def suggest_prompts(context: Context, typed: str) -> list[str]:
 
 def suggest_language_models(context: Context, typed: str) -> list[str]:
     """Return the models that are named in the person's settings, and those that were asked here."""
-    from atlabel.llm.settings import load_named_models
+    from atlabel.llm.settings_file import load_named_models
 
     asked = versions.list_current(context.db) if migrations.is_current(context.path) else []
     return _starting_with(typed, [*load_named_models(), *(each.model for each in asked)])

@@ -18,7 +18,7 @@ from atlabel.model.trajectory import (
     request_preview,
     steps_hash,
 )
-from atlabel.store.search import facets, word_index
+from atlabel.store.search import facets, indexed_text
 from atlabel.system.zstandard import zstd
 
 _CHUNK_BYTES = 128 * 1024
@@ -36,7 +36,7 @@ class Packed(NamedTuple):
     heading: bytes
     chunks: list[tuple[int, bytes]]
     """For each chunk, the index of its first step and its steps as compressed JSON."""
-    words: word_index.IndexedText
+    words: indexed_text.IndexedText
     values: list[facets.Facet]
     usage: tuple[float | None, ...] | None
     """The columns of the table `usage`, without the key."""
@@ -56,7 +56,7 @@ def pack_batch(trajectories: Sequence[Trajectory]) -> list[Packed]:
         [steps_hash(trajectory.steps) for trajectory in trajectories],
         [_compressed(heading) for heading in headings],
         [list(_chunks(trajectory.steps)) for trajectory in trajectories],
-        [word_index.text_of(trajectory.steps, trajectory.tools) for trajectory in trajectories],
+        [indexed_text.text_of(trajectory.steps, trajectory.tools) for trajectory in trajectories],
         [facets.extract(trajectory) for trajectory in trajectories],
         [_usage_columns(trajectory.usage) for trajectory in trajectories],
         strict=True,
@@ -74,7 +74,7 @@ def pack_with_stored_parts(
         hash_of_steps,
         heading,
         chunks,
-        word_index.text_of(trajectory.steps, trajectory.tools),
+        indexed_text.text_of(trajectory.steps, trajectory.tools),
         facets.extract(trajectory),
         _usage_columns(trajectory.usage),
     )

@@ -12,7 +12,7 @@ from atlabel.store.corpus import running_counts, summaries
 from atlabel.store.corpus.packing import Packed, pack, unpack_heading, unpack_steps
 from atlabel.store.corpus.stored_batches import read_batches, selected_keys
 from atlabel.store.database import Database
-from atlabel.store.search import facets, word_index
+from atlabel.store.search import facets, indexed_text, word_index
 from atlabel.store.selection import EVERYTHING, Selection
 
 _CHUNKS_KEPT = 8
@@ -63,7 +63,7 @@ def overwrite(db: Database, old: Trajectory, new: Trajectory) -> None:
             db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
         facets.remove(db, key, facets.extract(old))
         _add_contents(db, [(key, packed)])
-        old_words = word_index.text_of(old.steps, old.tools)
+        old_words = indexed_text.text_of(old.steps, old.tools)
         if old_words != packed.words:
             word_index.remove(db.connection, key, old_words)
             word_index.add(db.connection, [(key, packed.words)])

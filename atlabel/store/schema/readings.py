@@ -13,7 +13,7 @@ from atlabel.model.progress import tracked
 from atlabel.model.text.search_words import indexable
 from atlabel.model.trajectory import Step, Tool
 from atlabel.store.corpus.packing import step_fields
-from atlabel.store.search import word_index
+from atlabel.store.search import indexed_text, word_index
 
 
 def apply(db: Database) -> None:
@@ -54,7 +54,7 @@ def _is_misfiled(step: dict[str, Any]) -> bool:
     return step["role"] == "user" and not step.keys() <= {"role", "text", "time", "subagent"}
 
 
-def _text_in_format_1(steps: list[Step], tools: Sequence[Tool]) -> word_index.IndexedText:
+def _text_in_format_1(steps: list[Step], tools: Sequence[Tool]) -> indexed_text.IndexedText:
     columns = [
         [text for step in steps if step.role == role for text in step.texts()]
         for role in ("system", "user", "agent", "tool")

@@ -6,25 +6,15 @@ function that finds the nearest, as `Database.find_similar`.
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from atlabel.model.errors import AtlabelError
-from atlabel.model.summary import Neighbour
+from atlabel.model.summary import Neighbour, SimilarSearch
 from atlabel.query.tree import And, Node, Term
 from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
 
 _VALUE = re.compile(r"(.+?)(?:@([0-9]{1,9}))?(?:~([0-9]{1,9}))?", re.DOTALL)
 _FIELDS = ("similar", "similar.embeddings")
-
-
-class SimilarSearch(NamedTuple):
-    """What a term such as `similar:7f3a9c1@4~20` asks for."""
-
-    trajectory: str
-    step: int | None = None
-    limit: int | None = None
-    embeddings: bool = False
 
 
 def search_of(db: Database, term: Term) -> SimilarSearch:

@@ -1,32 +1,18 @@
 """Maintains the full-text index behind the query fields `user:`, `agent:`, `result:` and the like.
 
 The index keeps no copy of the text, so an entry is removed by naming exactly the text that was
-added. Any change to what `text_of` returns therefore needs a migration that calls `rebuild` or
-`refile`.
+added.
 """
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from atlabel.model.progress import tracked
-from atlabel.model.text.search_words import indexable
 from atlabel.model.trajectory import Step, Tool
-from atlabel.query.searchable_text import texts_by_role
-
-IndexedText = tuple[str, ...]
-"""The text for each column of the index."""
+from atlabel.store.corpus.packing import unpack_heading, unpack_steps
+from atlabel.store.search.indexed_text import IndexedText, text_of
 
 _COLUMNS = "system, user, agent, tool, definitions"
-
-
-def text_of(steps: Iterable[Step], tools: Sequence[Tool]) -> IndexedText:
-    """Sort the text of a trajectory into the columns of the index."""
-    columns: dict[str, list[str]] = {"system": [], "user": [], "agent": [], "tool": []}
-    for step in steps:
-        for role, texts in texts_by_role(step).items():
-            columns[role] += texts
-    definitions = [text for tool in tools for text in tool.texts()]
-    return tuple(map(indexable, map("\n".join, (*columns.values(), definitions))))
 
 
 def add(connection: sqlite3.Connection, entries: Iterable[tuple[int, IndexedText]]) -> None:
@@ -62,8 +48,6 @@ def refile(
 def _contents(
     connection: sqlite3.Connection, keys: Sequence[int]
 ) -> Iterator[tuple[int, tuple[list[Step], Sequence[Tool]]]]:
-    from atlabel.store.corpus.packing import unpack_heading, unpack_steps
-
     for key in tracked(keys, "Updating the word index", len(keys)):
         (heading,) = connection.execute(
             "SELECT body FROM headings WHERE key = ?", (key,)
