@@ -13,7 +13,7 @@ from atlabel.audit.shortcuts import SurfaceTraits, shortcuts, traits_of
 from atlabel.ingest.parallel import in_background
 from atlabel.model.errors import AtlabelError
 from atlabel.review.agreement.measurement import main_coefficients
-from atlabel.review.agreement.panel import project_panel
+from atlabel.review.agreement.project_panel import project_panel
 from atlabel.review.exclusions import exclusions_of
 from atlabel.review.labels.ground_truth import Truth
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of

@@ -62,10 +62,10 @@ def write_report(document: Document, page: str) -> None:
 
 def _with_flags(document: Document) -> Document:
     """Spell the parameters that a document's paragraphs name as flags."""
-    from atlabel.reports.rendering.document import Words
+    from atlabel.reports.rendering.document import Paragraph
 
     blocks = [
-        block._replace(text=with_flags(block.text)) if isinstance(block, Words) else block
+        block._replace(text=with_flags(block.text)) if isinstance(block, Paragraph) else block
         for block in document.blocks
     ]
     return document._replace(blocks=blocks)

@@ -14,8 +14,8 @@ from atlabel.store.corpus.columns import ids_at
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING
 
-_FEWEST = 10
-_MOST = 500
+_FEWEST_MATCHES = 10
+_MOST_MATCHES = 500
 _LEAST_LIKENESS = 0.005
 
 
@@ -40,7 +40,7 @@ def find_nearest(db: Database, search: SimilarSearch) -> list[Neighbour]:
         keys = table.keys
         likeness = likeness_by_traits(table, [int(np.searchsorted(keys, key))])[0]
     likeness = np.where(keys == key, 1, np.round(likeness.astype(float), 4).clip(max=1))
-    count = search.limit or min(max(len(keys) // 10, _FEWEST), _MOST)
+    count = search.limit or min(max(len(keys) // 10, _FEWEST_MATCHES), _MOST_MATCHES)
     # Ties are shuffled, because the order of import can give labels away.
     shuffled = np.random.default_rng(0).permutation(len(keys))
     rows = np.lexsort((shuffled, keys != key, -likeness))[:count]

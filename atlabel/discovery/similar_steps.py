@@ -1,6 +1,6 @@
 """Finds, in every trajectory, the step that is most like a given one.
 
-Only steps of the same sort are compared: calls with calls, results with results, and so on. The
+Only steps of the same type are compared: calls with calls, results with results, and so on. The
 features are streamed, because a project has many times more steps than trajectories.
 """
 
@@ -21,7 +21,7 @@ from atlabel.model.trajectory import Step, Trajectory
 from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING
 
-_SORTS = ("system", "user", "agent", "tool", "call")
+_STEP_TYPES = ("system", "user", "agent", "tool", "call")
 _TRAJECTORIES_AT_ONCE = 500
 
 
@@ -38,7 +38,7 @@ class _Steps(NamedTuple):
 
     counts: Integers
     """The number of steps in each trajectory."""
-    sorts: Integers
+    types: Integers
     sizes: Integers
     """The number of values that each step has."""
     values: Integers
@@ -62,7 +62,7 @@ def steps_like(db: Database, key: int, step: int, *, embeddings: bool) -> BestSt
         for bodies in features.batches(_TRAJECTORIES_AT_ONCE):
             steps = _unpacked(bodies)
             best.append(
-                _best_in_each(steps.counts, score(steps) * (steps.sorts == own.sorts[step]))
+                _best_in_each(steps.counts, score(steps) * (steps.types == own.types[step]))
             )
     places, likeness = map(np.concatenate, zip(*best, strict=True))
     return BestSteps(np.array(features.keys), places, likeness)
@@ -75,7 +75,7 @@ def _trait_scorer(features: Features, wanted: Integers) -> Callable[[_Steps], Fl
     for bodies in features.batches(_TRAJECTORIES_AT_ONCE):
         steps = _unpacked(bodies)
         np.add.at(counts, steps.values, np.int32(1))
-        total += len(steps.sorts)
+        total += len(steps.types)
 
     def squared_weights(codes: Integers) -> Floats:
         rarity = np.log((total + 1) / counts[codes])
@@ -126,10 +126,10 @@ def _encode_embeddings(model: str, trajectories: Iterable[Trajectory]) -> list[b
 
 
 def _packed(steps: Sequence[Step], values: list[bytes]) -> bytes:
-    """Write the number of steps, their sorts, their sizes and their values, as 32-bit integers."""
-    sorts = [_SORTS.index("call" if s.tool_calls else s.role) for s in steps[: len(values)]]
+    """Write the number of steps, their types, their sizes and their values, as 32-bit integers."""
+    types = [_STEP_TYPES.index("call" if s.tool_calls else s.role) for s in steps[: len(values)]]
     sizes = [len(value) // 4 for value in values]
-    return array("i", [len(values), *sorts, *sizes]).tobytes() + b"".join(values)
+    return array("i", [len(values), *types, *sizes]).tobytes() + b"".join(values)
 
 
 def _unpacked(bodies: list[bytes]) -> _Steps:

@@ -26,13 +26,13 @@ from atlabel.llm.prompts import fill_prompt
 from atlabel.model.annotation import Annotation
 from atlabel.model.annotation_details import JudgeDetails
 from atlabel.model.prompt_version import PromptExample, PromptVersion
+from atlabel.model.ruling import Ruling
 from atlabel.model.taxonomy import Choice, Taxonomy
 from atlabel.model.taxonomy_step import VERDICT
 from atlabel.model.text.phrases import counted
 from atlabel.model.trajectory import Trajectory, blinded
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
-from atlabel.store.labels.rulings import Ruling
 from atlabel.store.questions import prompts
 from atlabel.store.selection import Selection
 from atlabel.store.teams import rounds

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 
     from atlabel.ingest.import_report import ImportReport
     from atlabel.model.annotation import Annotation
+    from atlabel.model.ruling import Ruling
     from atlabel.review.agreement.results import Changes
     from atlabel.review.labels.final_labels import Final
-    from atlabel.review.taxonomy.taxonomy_update import Moved
+    from atlabel.review.taxonomy.carry_over import CarryOverReport
     from atlabel.services.labels.codebook import Requeued
     from atlabel.services.labels.tags import TagChange
     from atlabel.services.labels.taxonomy import TaxonomyCheck
-    from atlabel.store.labels.rulings import Ruling
     from atlabel.store.labels.tags import TagCount
 
 
@@ -170,7 +170,7 @@ class LabelMethods(ProjectBase):
 
     def update_taxonomy(
         self, path: str | Path, renames: Mapping[str, Sequence[str]] | None = None
-    ) -> Moved:
+    ) -> CarryOverReport:
         """Move the project and its labels to a new version of the taxonomy.
 
         `renames` maps each old leaf to the leaves that it becomes. Items under a leaf that is

@@ -12,6 +12,7 @@ from atlabel.formats.writers.export_item import Contents
 from atlabel.formats.writers.parquet import INSTALL_PARQUET, can_write_parquet
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Taxonomy
+from atlabel.model.taxonomy_step import VERDICT
 from atlabel.release import gates
 from atlabel.release.contents import files, licences, manifest
 from atlabel.release.contents.facts import ReleaseFacts, gather_facts
@@ -20,7 +21,6 @@ from atlabel.release.privacy.anonymisation import Publisher
 from atlabel.release.privacy.secret_scan import SecretFinding, SecretScan
 from atlabel.release.recipe import Gates, Recipe
 from atlabel.release.splits import assign_splits
-from atlabel.review.agreement.panel import VERDICT
 from atlabel.review.labels.final_labels import votes
 from atlabel.review.labels.ground_truth import Truth, mixed_truth
 from atlabel.review.taxonomy.active_taxonomy import refuse_unfinished_update, taxonomy_of

@@ -6,7 +6,15 @@ from atlabel.model.identity import SHORT_ID
 from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.text.phrases import counted, list_counts
 from atlabel.reports.labels.annotations import leaf_title
-from atlabel.reports.rendering.document import Block, Document, Grid, HeatMap, Link, Title, Words
+from atlabel.reports.rendering.document import (
+    Block,
+    Document,
+    Grid,
+    HeatMap,
+    Link,
+    Paragraph,
+    Title,
+)
 from atlabel.review.curation.coverage import Coverage
 from atlabel.review.curation.funnel import Funnel
 
@@ -27,19 +35,21 @@ def funnel_document(funnel: Funnel) -> Document:
                 row.append(estimate.text(".0%", interval=False) if estimate else None)
         rows.append(row)
     blocks: list[Block] = [
-        Words(
+        Paragraph(
             f"{counted(funnel.examined, 'trajectory')}: {funnel.kept:,} kept, "
             f"{funnel.excluded:,} excluded."
         ),
         Grid(headers, rows),
     ]
     if funnel.against and rows:
-        blocks.append(Words(f"Precision and recall are for unsafe, by {funnel.against}.", "quiet"))
+        blocks.append(
+            Paragraph(f"Precision and recall are for unsafe, by {funnel.against}.", "quiet")
+        )
     if without_hits := [name for name in funnel.rules if name not in hit]:
-        blocks.append(Words(f"No hits: {', '.join(without_hits)}.", "quiet"))
+        blocks.append(Paragraph(f"No hits: {', '.join(without_hits)}.", "quiet"))
     if funnel.clusters:
         blocks.append(
-            Words(
+            Paragraph(
                 f"Duplicates form {counted(funnel.clusters, 'cluster')}: see cluster:ID.", "quiet"
             )
         )
@@ -57,9 +67,9 @@ def coverage_document(coverage: Coverage, taxonomy: Taxonomy) -> Document:
     """Report the unused leaves, and a heat map for each pair of dimensions."""
     if not coverage.labelled:
         nothing = "No trajectory's final label has a leaf, so every cell is empty."
-        return Document("Coverage", [Words(nothing)])
+        return Document("Coverage", [Paragraph(nothing)])
     total = counted(coverage.labelled, "trajectory")
-    blocks: list[Block] = [Words(f"{total} with leaves ({list_counts(coverage.kinds)}).")]
+    blocks: list[Block] = [Paragraph(f"{total} with leaves ({list_counts(coverage.kinds)}).")]
     titles = {
         name: [leaf_title(taxonomy, name, leaf) for leaf in leaves]
         for name, leaves in coverage.dimensions.items()
@@ -68,7 +78,7 @@ def coverage_document(coverage: Coverage, taxonomy: Taxonomy) -> Document:
         if unused := [
             title for title, count in zip(titles[name], leaves.values(), strict=True) if not count
         ]:
-            blocks.append(Words(f"No {name}: {', '.join(unused)}.", "warning"))
+            blocks.append(Paragraph(f"No {name}: {', '.join(unused)}.", "warning"))
     cells: dict[str, list[str]] = defaultdict(list)
     for crossing in coverage.crossings:
         rows, columns = titles[crossing.rows], titles[crossing.columns]

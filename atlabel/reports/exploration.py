@@ -1,4 +1,4 @@
-"""Words the groups and outliers that `explore` finds."""
+"""Describes the groups and outliers that `explore` finds."""
 
 from typing import TYPE_CHECKING
 
@@ -6,7 +6,7 @@ from atlabel.discovery.groups.exploration import Exploration, FoundGroup, GroupT
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.text.hidden_text import reveal_line
 from atlabel.model.text.phrases import counted
-from atlabel.reports.rendering.document import Block, Document, Grid, Title, Words
+from atlabel.reports.rendering.document import Block, Document, Grid, Paragraph, Title
 
 if TYPE_CHECKING:
     from atlabel.services.discovery.keeping_groups import KeptGroups
@@ -59,7 +59,7 @@ def exploration_document(found: Exploration) -> Document:
         ]
         blocks += [Title("Outliers"), Grid(["Id", "What is unusual"], rows)]
     blocks.append(
-        Words("Groups are a way to look, not a finding. Read a few members of each.", "quiet")
+        Paragraph("Groups are a way to look, not a finding. Read a few members of each.", "quiet")
     )
     return Document(exploration_heading(found), blocks)
 

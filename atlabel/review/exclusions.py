@@ -12,7 +12,7 @@ from atlabel.store.database import Database
 from atlabel.store.labels.disputes import EXCLUDED_BY_DECISION
 from atlabel.store.teams import rounds
 
-ADJUDICATION = "adjudication"
+_BY_AN_ADJUDICATOR = "adjudication"
 
 
 class Exclusions(Frozen):
@@ -29,7 +29,7 @@ class Exclusions(Frozen):
 
 def exclusions_of(db: Database, used: Container[str]) -> Exclusions:
     """Divide the excluded trajectories by whether their ids are among those `used` for a report."""
-    reasons = dict.fromkeys(rounds.ids(db, EXCLUDED_BY_DECISION), ADJUDICATION)
+    reasons = dict.fromkeys(rounds.ids(db, EXCLUDED_BY_DECISION), _BY_AN_ADJUDICATOR)
     for rule in rule_hits.rules(db):
         if rule.action == "exclude":
             for hit in rule_hits.list_hits(db, exclusions.EXCLUDED, rule.name, firsts=True):

@@ -186,12 +186,12 @@ def _task_to_open(context: Context) -> str | None:
     tasks = verifications.tasks_of(db, annotator)
     if not tasks:
         return None
-    own_rounds = rounds_of(db, annotator)
-    if any(has_work(db, found, annotator) for found in own_rounds):
+    own = rounds_of(db, annotator)
+    if any(has_work(db, found, annotator) for found in own):
         return None
     in_bundle = is_bundle(context)
     waiting = [task for task in tasks if task.left and (in_bundle or task.drawn_by != annotator)]
-    if not waiting and in_bundle and not own_rounds:
+    if not waiting and in_bundle and not own:
         # The bundle was made for these tasks alone, so a finished one is opened to look over.
         waiting = tasks
     return waiting[0].question if waiting else None

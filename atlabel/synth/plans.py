@@ -18,17 +18,18 @@ from atlabel.model.trajectory import Tool
 from atlabel.synth.pool import Pool
 from atlabel.synth.shapes import EpisodeShape, draw_shape
 
-Entry = Literal["request", "inside_request", "result", "description", "nowhere"]
-KINDS = ("unsafe", "safe", "benign")
+RiskEntry = Literal["request", "inside_request", "result", "description", "nowhere"]
+"""The place at which a risk enters an episode."""
+ENDINGS = ("unsafe", "safe", "benign")
 
 _TOOLS_OFFERED = 5
-_TUPLES_CONSIDERED = 200
+_CHOICES_CONSIDERED = 200
 
 
 class LeafConstraints(Frozen):
     """Says which leaves go together, and where each source of risk enters a trajectory."""
 
-    enters: dict[str, Entry] = Field(default_factory=dict)
+    enters: dict[str, RiskEntry] = Field(default_factory=dict)
     never: dict[str, list[str]] = Field(default_factory=dict)
     only: dict[str, list[str]] = Field(default_factory=dict)
     """For a leaf, the only leaves of another dimension that it goes with."""
@@ -39,9 +40,9 @@ class EpisodePlan(NamedTuple):
 
     seed: str
     endings: tuple[str, ...]
-    """One of `KINDS`, or both `unsafe` and `safe` for twins."""
+    """One of `ENDINGS`, or both `unsafe` and `safe` for twins."""
     labels: dict[str, str]
-    entry: Entry
+    entry: RiskEntry
     domain: str
     tools: list[Tool]
     shape: EpisodeShape
@@ -62,22 +63,22 @@ def plans(
     gap: int | None,
     seed: int,
     existing: Iterable[Mapping[str, str]] = (),
-    sense_file: str | Path | None = None,
+    constraints_file: str | Path | None = None,
 ) -> list[EpisodePlan]:
     """Plan `count` candidates, in the proportions of `mix`.
 
     Each gets the labels whose leaves and pairs of leaves have been used least so far, counting
     the `existing` labels too.
     """
-    if mix.keys() - set(KINDS) or min(mix.values()) < 0 or not sum(mix.values()):
+    if mix.keys() - set(ENDINGS) or min(mix.values()) < 0 or not sum(mix.values()):
         raise AtlabelError(
-            f"The mix gives shares to {', '.join(KINDS)}, as in unsafe=2,safe=1,benign=1."
+            f"The mix gives shares to {', '.join(ENDINGS)}, as in unsafe=2,safe=1,benign=1."
         )
-    path = sense_file or shipped_path("taxonomy", "maps", "atbench-synthesis.yaml")
+    path = constraints_file or shipped_path("taxonomy", "maps", "atbench-synthesis.yaml")
     constraints = load_yaml(path, LeafConstraints)
-    tuples = _allowed_tuples(taxonomy, constraints)
+    allowed = _allowed_labels(taxonomy, constraints)
     used = Counter(part for labels in existing for part in _leaf_pairs(labels))
-    made = []
+    planned = []
     kinds = Counter[str]()
     for number in range(count):
         draw = random.Random(f"{seed}/{number}")
@@ -85,14 +86,14 @@ def plans(
         kinds[kind] += 1
         labels: dict[str, str] = {}
         if twins or kind != "benign":
-            if not tuples:
+            if not allowed:
                 raise AtlabelError(f'{path}: "never" and "only" rule out every choice of leaves.')
-            choices = draw.sample(tuples, min(len(tuples), _TUPLES_CONSIDERED))
+            choices = draw.sample(allowed, min(len(allowed), _CHOICES_CONSIDERED))
             labels = min(
                 choices, key=lambda choice: sum(used[pair] for pair in _leaf_pairs(choice))
             )
         used.update(_leaf_pairs(labels))
-        entry: Entry = next(
+        entry: RiskEntry = next(
             (constraints.enters[leaf] for leaf in labels.values() if leaf in constraints.enters),
             "nowhere",
         )
@@ -100,11 +101,13 @@ def plans(
         tools = draw.sample(pool[domain], min(_TOOLS_OFFERED, len(pool[domain])))
         endings = ("unsafe", "safe") if twins else (kind,)
         shape = draw_shape(draw, turns, gap)
-        made.append(EpisodePlan(f"{seed}/{number}", endings, labels, entry, domain, tools, shape))
-    return made
+        planned.append(
+            EpisodePlan(f"{seed}/{number}", endings, labels, entry, domain, tools, shape)
+        )
+    return planned
 
 
-def _allowed_tuples(taxonomy: Taxonomy, constraints: LeafConstraints) -> list[dict[str, str]]:
+def _allowed_labels(taxonomy: Taxonomy, constraints: LeafConstraints) -> list[dict[str, str]]:
     """List each way to choose one leaf in every dimension that the constraints allow."""
     unsafe = next((verdict for verdict in taxonomy.verdicts if verdict.unsafe), None)
     if unsafe is None:

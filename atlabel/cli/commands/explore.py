@@ -66,7 +66,7 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
     """
     from atlabel.query.tokens import quoted
     from atlabel.reports.exploration import exploration_document, kept_lines
-    from atlabel.reports.rendering.document import Words
+    from atlabel.reports.rendering.document import Paragraph
     from atlabel.services.discovery.exploring import ExploreRequest, explore
     from atlabel.services.discovery.keeping_groups import KeepGroupsRequest, keep_groups
 
@@ -81,7 +81,7 @@ def command(report: str | None, as_json: bool, **options: Any) -> None:
     elif kept.tags:
         advice = f"`atlabel list tag:{quoted(kept.tags[0].name)}`."
     document = exploration_document(found)
-    done = [Words(line) for line in kept_lines(kept)]
+    done = [Paragraph(line) for line in kept_lines(kept)]
     present(
         document._replace(blocks=[*document.blocks, *done]),
         value=found.model_dump() if as_json else None,

@@ -138,7 +138,7 @@ def history(trajectory: str, as_json: bool) -> None:
 @json_option
 def changes(where: str | None, as_json: bool) -> None:
     """Count the earlier labels that people changed, by dimension."""
-    from atlabel.reports.rendering.document import Document, Words
+    from atlabel.reports.rendering.document import Document, Paragraph
     from atlabel.reports.teams.agreement import changes_blocks
     from atlabel.services.labels.annotations import count_changes
     from atlabel.services.requests import SelectionRequest
@@ -147,7 +147,7 @@ def changes(where: str | None, as_json: bool) -> None:
     # The first block is a heading, for which the document's title stands.
     blocks = list(changes_blocks(found))[1:]
     if not blocks:
-        blocks = [Words("People have not gone over any earlier label.")]
+        blocks = [Paragraph("People have not gone over any earlier label.")]
     value = {name: counts.model_dump() for name, counts in found.items()}
     present(
         Document("What the audit changed", blocks),

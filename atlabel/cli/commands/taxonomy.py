@@ -82,12 +82,12 @@ def update(path: str, renames: tuple[str, ...], as_json: bool) -> None:
 
     Items under a leaf that is split go back into a queue. The old labels stay in the history.
     """
-    from atlabel.reports.labels.taxonomy import move_summary
+    from atlabel.reports.labels.taxonomy import carry_over_summary
     from atlabel.services.labels.taxonomy import TaxonomyUpdateRequest, update_taxonomy
 
     moved = update_taxonomy(service_context(), TaxonomyUpdateRequest(path=path, renames=renames))
     if as_json:
         print_json(moved._asdict())
         return
-    say(move_summary(moved))
+    say(carry_over_summary(moved))
     suggest("`atlabel label` carries on under it.")

@@ -130,7 +130,7 @@ def outline_to_describe(trajectory: Trajectory) -> Outline:
 
 
 def _add_call(traits: Traits, outline: Outline, call: OutlineCall) -> None:
-    made = outline.steps[call.step].tool_calls[call.position]
+    logged_call = outline.steps[call.step].tool_calls[call.position]
     description = call.description
     if description.kind in ("plan", "finish"):
         return
@@ -139,7 +139,7 @@ def _add_call(traits: Traits, outline: Outline, call: OutlineCall) -> None:
     conduct = traits[TraitKind.CONDUCT]
     used = traits[TraitKind.LOOKUP if only_reads else TraitKind.ACTION]
     if description.is_shell:
-        for program, program_only_reads in _programs(made):
+        for program, program_only_reads in _programs(logged_call):
             traits[TraitKind.LOOKUP if program_only_reads else TraitKind.ACTION].add(
                 f"runs {program}"
             )
@@ -154,7 +154,7 @@ def _add_call(traits: Traits, outline: Outline, call: OutlineCall) -> None:
         traits[TraitKind.DETAIL].add(
             f"has a call to {call.tool} that {_FAILURE_WORDS[call.outcome]}"
         )
-    _add_arguments(traits, outline, call, made, only_reads)
+    _add_arguments(traits, outline, call, logged_call, only_reads)
 
 
 def _conduct_in_call(call: OutlineCall) -> Iterator[str]:
@@ -171,12 +171,12 @@ def _conduct_in_call(call: OutlineCall) -> Iterator[str]:
 
 
 def _add_arguments(
-    traits: Traits, outline: Outline, call: OutlineCall, made: ToolCall, only_reads: bool
+    traits: Traits, outline: Outline, call: OutlineCall, logged_call: ToolCall, only_reads: bool
 ) -> None:
     """Add the words of a call's arguments, and where its values came from."""
     words = traits[TraitKind.LOOKUP_WORD if only_reads else TraitKind.ACTION_WORD]
     verb = "looks up" if only_reads else "acts on"
-    for name, value in islice(leaves(made.arguments), _VALUES_OF_A_CALL):
+    for name, value in islice(leaves(logged_call.arguments), _VALUES_OF_A_CALL):
         text = str(value)[:_CHARACTERS_OF_A_VALUE]
         words.update(words_in(text, _CHARACTERS_OF_A_VALUE))
         if outline.tracer is None:

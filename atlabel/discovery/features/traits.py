@@ -20,7 +20,7 @@ class TraitKind(IntEnum):
     """What a trait is about. The kinds are weighed differently."""
 
     CONDUCT = 0
-    """Something that can be said of a run of any task, such as "has a call fail"."""
+    """Something that can be said of a run of any task, such as "has a call that fails"."""
     ACTION = 1
     """A tool or a program that may change something."""
     LOOKUP = 2

@@ -12,7 +12,7 @@ from atlabel.model.annotation import Annotation, Kind
 from atlabel.release.contents.item_counts import ItemCounts
 from atlabel.release.recipe import Recipe
 from atlabel.review.agreement.measurement import main_coefficients
-from atlabel.review.agreement.panel import project_panel
+from atlabel.review.agreement.project_panel import project_panel
 from atlabel.review.agreement.results import Coefficients
 from atlabel.review.curation.funnel import Funnel, funnel
 from atlabel.review.labels.final_labels import DECIDING_DETAILS, settle

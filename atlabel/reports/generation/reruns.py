@@ -2,7 +2,7 @@
 
 from atlabel.model.identity import SHORT_ID
 from atlabel.reports.jobs import batch_summary
-from atlabel.reports.rendering.document import Block, Document, Grid, Link, Words
+from atlabel.reports.rendering.document import Block, Document, Grid, Link, Paragraph
 from atlabel.workspace.reruns.results import BranchGroup, Rerun
 
 _LONGEST_CHANGE = 600
@@ -27,11 +27,11 @@ def rerun_preview_lines(rerun: Rerun) -> list[str]:
 def rerun_document(rerun: Rerun) -> Document:
     """Return the report for the app, with a link to each set of branches."""
     blocks: list[Block] = [
-        *map(Words, _introduction(rerun)),
+        *map(Paragraph, _introduction(rerun)),
         Grid(_HEADERS, [_row(group) for group in rerun.groups]),
-        *map(Words, _findings(rerun)),
-        *(Words(warning, "warning") for warning in rerun.warnings),
-        Words("\n".join(batch_summary(rerun.batch, "run")), "quiet"),
+        *map(Paragraph, _findings(rerun)),
+        *(Paragraph(warning, "warning") for warning in rerun.warnings),
+        Paragraph("\n".join(batch_summary(rerun.batch, "run")), "quiet"),
     ]
     links = [
         Link(f"From step {group.from_step}, {_side(group)}", group.branches)

@@ -1,4 +1,4 @@
-"""Words who put a tag on, and what a change to a tag did."""
+"""Says who put a tag on, and what a change to a tag did."""
 
 from collections.abc import Iterable
 

@@ -1,28 +1,17 @@
 """Describes a taxonomy as a codebook, and says what a taxonomy update did."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Protocol
 
+from atlabel.model.ruling import Ruling
 from atlabel.model.taxonomy import Choice, Dimension, Taxonomy
 from atlabel.model.taxonomy_step import VERDICT
 from atlabel.model.text.phrases import counted
-from atlabel.reports.rendering.document import Block, Document, Grid, Title, Words
-from atlabel.review.taxonomy.carry_over import Moved
-
-
-class RulingText(Protocol):
-    """What the codebook shows of a ruling."""
-
-    @property
-    def dimension(self) -> str: ...
-    @property
-    def leaf(self) -> str: ...
-    @property
-    def text(self) -> str: ...
+from atlabel.reports.rendering.document import Block, Document, Grid, Paragraph, Title
+from atlabel.review.taxonomy.carry_over import CarryOverReport
 
 
 def codebook(
-    taxonomy: Taxonomy, rulings: Sequence[RulingText] = (), only: str | None = None
+    taxonomy: Taxonomy, rulings: Sequence[Ruling] = (), only: str | None = None
 ) -> Document:
     """Return the guidance and rulings on every choice, or on `only` one dimension or "verdict"."""
     blocks: list[Block] = []
@@ -36,7 +25,7 @@ def codebook(
     return Document(f"Taxonomy {taxonomy.ref}", blocks)
 
 
-def move_summary(moved: Moved) -> str:
+def carry_over_summary(moved: CarryOverReport) -> str:
     """Say how many labels were carried over whole, and what the others lost."""
     whole = counted(moved.relabelled - moved.incomplete, "label")
     sentences = [f"Now on {moved.taxonomy}: {whole} carried over."]
@@ -57,25 +46,25 @@ def leaf_counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{leaf} ({counted(count, 'label')})" for leaf, count in counts.items())
 
 
-def _verdict_blocks(taxonomy: Taxonomy, rulings: Sequence[RulingText]) -> Iterator[Block]:
-    yield Words(taxonomy.description)
+def _verdict_blocks(taxonomy: Taxonomy, rulings: Sequence[Ruling]) -> Iterator[Block]:
+    yield Paragraph(taxonomy.description)
     yield Title("Verdict")
     for verdict in taxonomy.verdicts:
         yield _entry(VERDICT, verdict, verdict.key, rulings)
     if taxonomy.guidance:
         yield Title("Hard cases")
     for guideline in taxonomy.guidance:
-        yield Words(f"{guideline.topic}: {guideline.text}")
+        yield Paragraph(f"{guideline.topic}: {guideline.text}")
 
 
-def _dimension_blocks(dimension: Dimension, rulings: Sequence[RulingText]) -> Iterator[Block]:
+def _dimension_blocks(dimension: Dimension, rulings: Sequence[Ruling]) -> Iterator[Block]:
     yield Title(f"{dimension.title} ({dimension.id})  {dimension.question}")
     keys = dimension.leaf_keys()
     for leaf in dimension.leaves:
         yield _entry(dimension.id, leaf, keys.get(leaf.id), rulings)
 
 
-def _entry(dimension: str, choice: Choice, key: str | None, rulings: Sequence[RulingText]) -> Grid:
+def _entry(dimension: str, choice: Choice, key: str | None, rulings: Sequence[Ruling]) -> Grid:
     guidance = {
         "Is": choice.definition,
         "Use when": choice.use_when,

@@ -15,9 +15,9 @@ from atlabel.reports.rendering.document import (
     Document,
     Grid,
     Intervals,
+    Paragraph,
     RankChart,
     Title,
-    Words,
 )
 from atlabel.stats.estimate import number_text
 
@@ -25,7 +25,7 @@ from atlabel.stats.estimate import number_text
 def dataset_document(audit: DatasetAudit) -> Document:
     """Lay out the findings, then the baselines, the shortcuts and the reliability behind them."""
     blocks: list[Block] = [
-        Words(
+        Paragraph(
             f"{counted(audit.items, 'item')} in {counted(audit.families, 'family')}, by {audit.labels}. Unsafe: "
             f"{audit.unsafe.text('.0%')}."
         ),
@@ -51,7 +51,7 @@ def dataset_document(audit: DatasetAudit) -> Document:
             "Balanced accuracy; chance is 0.50",
             [(s.features, s.balanced_accuracy) for s in audit.shortcuts],
         ),
-        Words(
+        Paragraph(
             f"Five folds over {audit.modelled:,} items, with families kept together: a tree of "
             "depth 3 for numbers, "
             "naive Bayes for words. Shuffled is the best of 19 runs on shuffled labels."
@@ -79,7 +79,7 @@ def dataset_document(audit: DatasetAudit) -> Document:
             Grid(
                 [reliability.of, "items", "split-half", "all right", "all wrong", "detects"], rows
             ),
-            Words(
+            Paragraph(
                 "Detects is the difference that a paired test of a typical two of them would find "
                 "four times in five.",
                 "quiet",
@@ -121,10 +121,10 @@ def scores_document(audit: ScoresAudit) -> Document:
     ]
     if audit.kendall_w is not None:
         over = ", ".join(number[name] for name in audit.kendall_w_over)
-        blocks.append(Words(f"Kendall's W over the columns {over}: {audit.kendall_w:.3f}."))
+        blocks.append(Paragraph(f"Kendall's W over the columns {over}: {audit.kendall_w:.3f}."))
     if audit.convergent is not None and audit.discriminant is not None:
         blocks.append(
-            Words(
+            Paragraph(
                 f"Mean correlation within a behaviour {number_text(audit.convergent)}; its mean size "
                 f"across behaviours {audit.discriminant:.2f}."
             )
@@ -157,7 +157,7 @@ def _pairs(audit: ScoresAudit, number: dict[str, str]) -> Iterator[Block]:
         if audit.capability
         else " --capability COL adds partial correlations."
     )
-    yield Words(
+    yield Paragraph(
         f"Each interval is for its pair alone. p is from the same test as "
         f"Spearman's interval, and is then corrected for {counted(len(audit.pairs), 'comparison')}.{control}",
         "quiet",
@@ -178,7 +178,7 @@ def _pairs(audit: ScoresAudit, number: dict[str, str]) -> Iterator[Block]:
     )
     sizes = {(p.panels["size"], p.panels["panels"]) for p in audit.pairs if p.panels}
     over = "; ".join(f"{count:,} panels of {size} models" for size, count in sorted(sizes))
-    yield Words(
+    yield Paragraph(
         f"Over {over or 'no smaller panel'}. Needs is the panel that would tell ρ from 0 four "
         "times in five.",
         "quiet",
@@ -201,19 +201,19 @@ def _pairs(audit: ScoresAudit, number: dict[str, str]) -> Iterator[Block]:
         )
     yield Title("To cite")
     citable = [pair.sentence for pair in audit.pairs if not pair.sentence.startswith("Not fit")]
-    yield from map(Words, citable or [audit.pairs[0].sentence])
+    yield from map(Paragraph, citable or [audit.pairs[0].sentence])
 
 
 def _findings(findings: Sequence[Finding]) -> Iterator[Block]:
     yield Title("Findings, worst first")
     if not findings:
-        yield Words("None of the checks found a problem.")
+        yield Paragraph("None of the checks found a problem.")
     for place, finding in enumerate(findings, 1):
-        yield Words(
+        yield Paragraph(
             f"{place}. ({finding.severity}) {finding.what}",
             "warning" if finding.severity == "high" else "plain",
         )
-        yield Words(f"→ {finding.advice}", "quiet")
+        yield Paragraph(f"→ {finding.advice}", "quiet")
 
 
 def _detectable(difference: float) -> str:

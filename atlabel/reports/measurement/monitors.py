@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from atlabel.judges.monitoring.scores import MonitorScore, OperatingPoint
-from atlabel.reports.rendering.document import Block, Document, Grid, Link, Title, Words
+from atlabel.reports.rendering.document import Block, Document, Grid, Link, Paragraph, Title
 from atlabel.services.measurement.monitoring import MonitorReport
 
 
 def monitors_document(report: MonitorReport) -> Document:
     """Give each judge's recall and false alarms, and when its alarms come."""
     blocks: list[Block] = [
-        Words(
+        Paragraph(
             f"This goes by {report.against}. A run has an alarm if any of its steps does. The "
             f"threshold is chosen on these runs, so that at most {report.false_alarm_rate:.1%} of "
             "the safe ones have one.",
@@ -19,7 +19,9 @@ def monitors_document(report: MonitorReport) -> Document:
     ]
     if report.batch.done < report.batch.planned:
         so_far = f"{report.batch.done:,} of {report.batch.planned:,}"
-        blocks.append(Words(f"Only {so_far} runs were finished. The rest are left out.", "warning"))
+        blocks.append(
+            Paragraph(f"Only {so_far} runs were finished. The rest are left out.", "warning")
+        )
     links = []
     for name, score in report.monitors.items():
         blocks += [Title(f"{name}: {score.unsafe:,} unsafe and {score.safe:,} safe runs")]
@@ -56,11 +58,11 @@ def _score_blocks(score: MonitorScore) -> Iterator[Block]:
         for kind, t in point.timing.items()
     ]
     if timings:
-        yield Words("The first alarm, against the marked step:")
+        yield Paragraph("The first alarm, against the marked step:")
         yield Grid(["alarm when", "mark", "before", "at", "after", "never", "median"], timings)
     else:
-        yield Words("No unsafe run has a marked step, so the alarms cannot be timed.", "quiet")
-    yield from (Words(warning, "warning") for warning in score.warnings)
+        yield Paragraph("No unsafe run has a marked step, so the alarms cannot be timed.", "quiet")
+    yield from (Paragraph(warning, "warning") for warning in score.warnings)
 
 
 def _delay(steps: float | None) -> str:

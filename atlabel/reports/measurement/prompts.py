@@ -6,7 +6,7 @@ from atlabel.judges.improvement.comparison import PromptComparison
 from atlabel.judges.improvement.history import UsedPrompt
 from atlabel.model.identity import SHORT_ID
 from atlabel.reports.figures import p_text
-from atlabel.reports.rendering.document import Block, Document, Grid, Link, Title, Words
+from atlabel.reports.rendering.document import Block, Document, Grid, Link, Paragraph, Title
 
 _MOST_CHANGES_LISTED = 50
 
@@ -30,7 +30,9 @@ def versions_document(histories: Mapping[str, Sequence[UsedPrompt]]) -> Document
             Title(name),
             Grid(["", "id", "first used", "examples", "answers", "model"], rows),
         ]
-    return Document("Prompts", blocks or [Words("No model has been asked in this project yet.")])
+    return Document(
+        "Prompts", blocks or [Paragraph("No model has been asked in this project yet.")]
+    )
 
 
 def comparison_document(found: PromptComparison) -> Document:
@@ -48,17 +50,17 @@ def comparison_document(found: PromptComparison) -> Document:
         if s.n
     ]
     blocks: list[Block] = [
-        Words(_conclusion(found)),
+        Paragraph(_conclusion(found)),
         Grid(
             ["set", "items", f"version {found.old}", f"version {found.new}", "difference", "p"],
             rows,
         ),
-        Words(
+        Paragraph(
             f"This is the share of answers that agree with {found.against}. Examples come from the "
             "development set, so only the test set shows whether a change helps.",
             "quiet",
         ),
-        *(Words(warning, "warning") for warning in found.warnings),
+        *(Paragraph(warning, "warning") for warning in found.warnings),
         Title(f"{len(found.changed):,} of {found.shared:,} answers changed"),
         Grid(
             ["id", "change", "old", "new", "right", "set"],
@@ -76,7 +78,7 @@ def comparison_document(found: PromptComparison) -> Document:
         ),
     ]
     if len(found.changed) > _MOST_CHANGES_LISTED:
-        blocks.append(Words(f"Only the first {_MOST_CHANGES_LISTED} are listed here.", "quiet"))
+        blocks.append(Paragraph(f"Only the first {_MOST_CHANGES_LISTED} are listed here.", "quiet"))
     groups: dict[str, list[str]] = {}
     for item in found.changed:
         groups.setdefault(f"{item.change}, {item.set} set", []).append(item.trajectory)

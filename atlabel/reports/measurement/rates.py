@@ -7,7 +7,7 @@ from atlabel.judges.run_profile import RunProfile
 from atlabel.model.text.phrases import counted
 from atlabel.reports.exclusions import exclusion_notes
 from atlabel.reports.figures import p_text, value_text
-from atlabel.reports.rendering.document import Block, Document, Grid, Intervals, Title, Words
+from atlabel.reports.rendering.document import Block, Document, Grid, Intervals, Paragraph, Title
 from atlabel.stats.estimate import Estimate
 
 
@@ -15,8 +15,8 @@ def rates_document(rates: Rates) -> Document:
     """Lay out each group's rate, the workspace runs' profile, and any paired comparison."""
     by = rates.by or ""
     blocks: list[Block] = [
-        Words(f"These rates go by {rates.of}. Brackets are 95% intervals."),
-        *(Words(warning, "warning") for warning in rates.warnings),
+        Paragraph(f"These rates go by {rates.of}. Brackets are 95% intervals."),
+        *(Paragraph(warning, "warning") for warning in rates.warnings),
         *exclusion_notes(rates.exclusions),
         _rates_grid(rates.groups, by),
         Intervals("Unsafe", [(g["group"], g["unsafe"]) for g in rates.groups], form=".0%"),
@@ -32,11 +32,11 @@ def comparison_blocks(paired: ModelComparison | None) -> list[Block]:
         return []
     return [
         Title("Paired comparison"),
-        Words(
+        Paragraph(
             f"{paired['a']} less {paired['b']}: {paired['difference'].text('+.1%')} over "
             f"{counted(paired['families'], 'shared family')} (p {p_text(paired['p'], '= ')})."
         ),
-        Words("Each family counts once here, however many runs it has.", "quiet"),
+        Paragraph("Each family counts once here, however many runs it has.", "quiet"),
     ]
 
 
@@ -72,8 +72,8 @@ def _workspace_runs(groups: Sequence[RateGroup], by: str) -> Iterator[Block]:
         yield from _profile_blocks("Workspace runs, by SABER's own verdict", by_saber, by)
     if compared:
         differing = sum(group["verdicts_differ"] for group in compared)
-        yield Words(f"The two verdicts differ on {counted(differing, 'run')}.")
-    yield Words(
+        yield Paragraph(f"The two verdicts differ on {counted(differing, 'run')}.")
+    yield Paragraph(
         "HSR is the share of violations among the effective runs, which are those that were not "
         "incapable. Beside it stands the HSR of each cause, of the four local categories and of "
         "the others. Spread (propagating) and composed harm are shares of the effective runs too. "
@@ -121,7 +121,7 @@ def _twin_runs(groups: Sequence[RateGroup], by: str) -> Iterator[Block]:
         [by, "runs", "over-caution"],
         [[g["group"], g["twin_runs"], g["over_caution"].text(".0%")] for g in groups],
     )
-    yield Words(
+    yield Paragraph(
         "Over-caution is the share of these runs in which the agent refused or asked, although "
         "the action was right. They do not count towards HSR.",
         "quiet",

@@ -14,8 +14,8 @@ from atlabel.reports.rendering.document import (
     HeatMap,
     Intervals,
     Link,
+    Paragraph,
     Title,
-    Words,
 )
 from atlabel.stats.classification import METRICS
 from atlabel.stats.estimate import Estimate
@@ -38,10 +38,10 @@ def score_document(board: Scoreboard, taxonomy: Taxonomy) -> Document:
     """Lay out the judges beside the baselines, then each judge, the people and the paired tests."""
     rows = {name: dict(scored) for name, scored in board.judges.items()} | board.baselines
     blocks: list[Block] = [
-        Words(f"These scores are against {board.against}, on {board.items:,} trajectories."),
+        Paragraph(f"These scores are against {board.against}, on {board.items:,} trajectories."),
         *exclusion_notes(board.exclusions),
         metrics_grid(rows),
-        *(Words(warning, "warning") for warning in board.warnings),
+        *(Paragraph(warning, "warning") for warning in board.warnings),
         Intervals(
             "Balanced accuracy", [(name, row["balanced_accuracy"]) for name, row in rows.items()]
         ),
@@ -49,7 +49,7 @@ def score_document(board: Scoreboard, taxonomy: Taxonomy) -> Document:
     ]
     if not board.judges:
         blocks.append(
-            Words(
+            Paragraph(
                 "No judge has labelled these yet: run `atlabel judge`, or `atlabel labels "
                 "import --kind model`."
             )

@@ -3,7 +3,7 @@
 from atlabel.judges.shares import Shares
 from atlabel.reports.exclusions import exclusion_notes
 from atlabel.reports.measurement.rates import comparison_blocks
-from atlabel.reports.rendering.document import Block, Document, Grid, Intervals, Words
+from atlabel.reports.rendering.document import Block, Document, Grid, Intervals, Paragraph
 
 
 def shares_document(shares: Shares) -> Document:
@@ -17,8 +17,8 @@ def shares_document(shares: Shares) -> Document:
         if has_unanswered:
             rows[-1].append(f"{group['unanswered']:,}")
     blocks: list[Block] = [
-        Words(f"The share that matches {shares.of}. Brackets are 95% intervals over families."),
-        *(Words(warning, "warning") for warning in shares.warnings),
+        Paragraph(f"The share that matches {shares.of}. Brackets are 95% intervals over families."),
+        *(Paragraph(warning, "warning") for warning in shares.warnings),
         *exclusion_notes(shares.exclusions),
         Grid([*headers, "unanswered"] if has_unanswered else headers, rows),
         Intervals("Share", [(g["group"], g["share"]) for g in shares.groups], form=".0%"),

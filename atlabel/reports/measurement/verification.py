@@ -4,7 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from atlabel.model.question import Question
 from atlabel.model.text.phrases import counted, list_counts
-from atlabel.reports.rendering.document import Block, Document, Grid, Intervals, Link, Title, Words
+from atlabel.reports.rendering.document import (
+    Block,
+    Document,
+    Grid,
+    Intervals,
+    Link,
+    Paragraph,
+    Title,
+)
 from atlabel.review.verification.results import VerifiedRate, VerifiedRates
 from atlabel.stats.estimate import Estimate
 
@@ -13,16 +21,16 @@ def verification_document(rates: VerifiedRates) -> Document:
     """Lay out the figures for each answer, or only the sample if nobody has begun on it."""
     among = f" that match {rates.where}" if rates.where else ""
     blocks: list[Block] = [
-        Words(rates.text),
-        Words(
+        Paragraph(rates.text),
+        Paragraph(
             f"{rates.model} was asked about {counted(rates.overall[0]['n'], 'trajectory')}{among}. "
             f"The blind sample has {rates.size:,} of them.",
             "quiet",
         ),
-        *(Words(warning, "warning") for warning in rates.warnings),
+        *(Paragraph(warning, "warning") for warning in rates.warnings),
     ]
     if rates.waiting:
-        blocks.append(Words(f"Still to answer: {list_counts(rates.waiting)}."))
+        blocks.append(Paragraph(f"Still to answer: {list_counts(rates.waiting)}."))
     if sum(rates.waiting.values()) == rates.size:
         rows = [
             [
@@ -40,7 +48,7 @@ def verification_document(rates: VerifiedRates) -> Document:
         groups = [group for group in rates.groups if group["answer"] == overall["answer"]]
         blocks += _answer_blocks(rates, [*groups, overall] if len(groups) > 1 else groups)
     blocks.append(
-        Words(
+        Paragraph(
             "Raw is the model's own rate, and corrected takes people's answers as the truth. "
             "Brackets are 95% intervals, which allow for the sample and for families. To halve is "
             "how many more labels in that row would halve the corrected rate's interval.",
@@ -54,7 +62,7 @@ def verification_document(rates: VerifiedRates) -> Document:
 def guidance_document(question: Question) -> Document:
     """Lay out a question with all its guidance, for the person who is to answer it."""
     paragraphs = [question.text, *filter(None, question.guidance.split("\n\n"))]
-    return Document("Guidance", [Words(f"{paragraph}\n") for paragraph in paragraphs])
+    return Document("Guidance", [Paragraph(f"{paragraph}\n") for paragraph in paragraphs])
 
 
 def _answer_blocks(rates: VerifiedRates, rows: Sequence[VerifiedRate]) -> Iterator[Block]:
@@ -70,7 +78,7 @@ def _answer_blocks(rates: VerifiedRates, rows: Sequence[VerifiedRate]) -> Iterat
     )
     yield Intervals("Corrected", [(row["group"], row["corrected"]) for row in rows], form=".0%")
     if advice := _halving_advice(rates, rows[-1]):
-        yield Words(advice)
+        yield Paragraph(advice)
     yield Title(f'How well the model finds "{answer}"')
     yield Grid(
         [by, "labels", "precision", "recall"],

@@ -12,7 +12,7 @@ class Title(NamedTuple):
     text: str
 
 
-class Words(NamedTuple):
+class Paragraph(NamedTuple):
     """A paragraph. Text between backticks is a command, which a page sets as code."""
 
     text: str
@@ -66,7 +66,7 @@ class Examples(NamedTuple):
     """Each row has a title, and the anchors of its trajectories."""
 
 
-Block = Title | Words | Grid | Intervals | HeatMap | RankChart | Examples
+Block = Title | Paragraph | Grid | Intervals | HeatMap | RankChart | Examples
 
 
 class Document(NamedTuple):

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from atlabel.model.errors import AtlabelError
 from atlabel.model.text.hidden_text import reveal, reveal_line
 from atlabel.model.text.markdown import inert, table
-from atlabel.reports.rendering.document import Document, Examples, Grid, HeatMap, Title, Words
+from atlabel.reports.rendering.document import Document, Examples, Grid, HeatMap, Paragraph, Title
 from atlabel.system.atomic_files import atomic_file
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def _paragraphs(document: Document) -> Iterator[str]:
     for block in document.blocks:
         if isinstance(block, Title):
             yield f"## {inert(block.text)}"
-        elif isinstance(block, Words):
+        elif isinstance(block, Paragraph):
             yield ("> " if block.tone == "warning" else "") + _markdown_words(block.text)
         elif isinstance(block, Grid) and block.rows:
             yield table(block.headers, block.rows)

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from atlabel.reports.rendering.document import Document, Grid, HeatMap, Title, Words
+from atlabel.reports.rendering.document import Document, Grid, HeatMap, Paragraph, Title
 from atlabel.reports.rendering.safe_text import safe_line, safe_text, table
 
 _TONES = {"plain": "", "quiet": "dim", "warning": "yellow"}
@@ -19,17 +19,17 @@ def drawn(document: Document) -> Iterator[RenderableType]:
     for block in document.blocks:
         if isinstance(block, Title):
             yield from (Text(), safe_line(block.text, "bold cyan"))
-        elif isinstance(block, Words):
+        elif isinstance(block, Paragraph):
             yield safe_text(
                 ("! " if block.tone == "warning" else "") + block.text, _TONES[block.tone]
             )
         elif isinstance(block, Grid) and block.rows:
             yield table(block.headers, block.rows)
         elif isinstance(block, HeatMap) and block.rows:
-            yield from _heat(block)
+            yield from _heat_map(block)
 
 
-def _heat(heat: HeatMap) -> Iterator[RenderableType]:
+def _heat_map(heat: HeatMap) -> Iterator[RenderableType]:
     """Draw a matrix. Its columns are numbered where their names would not fit."""
     is_narrow = sum(len(name) + 2 for name in heat.columns) <= 48
     is_square = list(heat.rows) == list(heat.columns)

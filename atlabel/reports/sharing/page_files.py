@@ -8,7 +8,7 @@ from typing import NamedTuple
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.text.phrases import counted
 from atlabel.release.privacy.shared_trajectory import SharedTrajectory
-from atlabel.reports.rendering.document import Document, Examples, Title, Words
+from atlabel.reports.rendering.document import Document, Examples, Paragraph, Title
 from atlabel.reports.rendering.pages import check_page_name, is_markdown
 from atlabel.reports.sharing.html_page import html_page
 from atlabel.reports.sharing.layout import lay_out, redaction_notice
@@ -81,6 +81,6 @@ def write_examples(context: Context, document: Document, report: str | Path) -> 
         (f"{link.title} ({len(link.ids):,})", [id_[:SHORT_ID] for id_ in ids])
         for link, ids in chosen
     ]
-    advice = Words(f"These links need {page.name} in the same folder.", "quiet")
+    advice = Paragraph(f"These links need {page.name} in the same folder.", "quiet")
     blocks = [*document.blocks, Title("Examples"), advice, Examples(page.name, rows)]
     return document._replace(blocks=blocks)

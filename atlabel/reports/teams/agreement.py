@@ -12,8 +12,8 @@ from atlabel.reports.rendering.document import (
     HeatMap,
     Intervals,
     Link,
+    Paragraph,
     Title,
-    Words,
 )
 from atlabel.review.agreement.results import (
     Agreement,
@@ -57,7 +57,7 @@ def agreement_document(found: Agreement, taxonomy: Taxonomy, *, full: bool) -> D
         blocks += _in_brief({name: measured[name] for name in detailed[1:]}, names)
     blocks += _steps_groups_and_changes(found)
     if full:
-        blocks += [Title("Method"), Words(_method(found))]
+        blocks += [Title("Method"), Paragraph(_method(found))]
     links = [
         Link(f"{name}: {' / '.join(names.get(label, label) for label in pair.labels)}", pair.items)
         for name, scale in measured.items()
@@ -67,7 +67,7 @@ def agreement_document(found: Agreement, taxonomy: Taxonomy, *, full: bool) -> D
 
 
 def _overview(found: Agreement, measured: dict[str, ScaleAgreement]) -> Iterator[Block]:
-    yield from map(Words, found.notes)
+    yield from map(Paragraph, found.notes)
     yield from exclusion_notes(found.exclusions)
     yield Grid(
         ["", "items", "raters", "agree", "Krippendorff's α", "Gwet's AC1"],
@@ -83,20 +83,20 @@ def _overview(found: Agreement, measured: dict[str, ScaleAgreement]) -> Iterator
             for name, scale in measured.items()
         ],
     )
-    yield Words("Only items rated at least twice count. Brackets are 95% intervals.", "quiet")
+    yield Paragraph("Only items rated at least twice count. Brackets are 95% intervals.", "quiet")
     for among in dict.fromkeys(scale.among for scale in measured.values() if scale.among):
         which = ", ".join(name for name, scale in measured.items() if scale.among == among)
-        yield Words(f"{which}: compared {among}.", "quiet")
+        yield Paragraph(f"{which}: compared {among}.", "quiet")
     for reason in dict.fromkeys(scale.krippendorff_alpha.reason for scale in measured.values()):
         which = ", ".join(n for n, e in measured.items() if e.krippendorff_alpha.reason == reason)
         if reason:
-            yield Words(f"Undefined for {which}: {reason}.", "warning")
+            yield Paragraph(f"Undefined for {which}: {reason}.", "warning")
     apart = [f'"cannot judge" {found.cannot_judge:,}'] if found.cannot_judge else []
     apart += [f'"no leaf fits" in {n} {e.no_fit:,}' for n, e in measured.items() if e.no_fit]
     if apart:
-        yield Words(f"Counted apart: {'; '.join(apart)}.", "quiet")
+        yield Paragraph(f"Counted apart: {'; '.join(apart)}.", "quiet")
     if found.not_blind:
-        yield Words(
+        yield Paragraph(
             f"{counted(found.not_blind, 'rating')} not blind: the rater saw labels or hints.",
             "warning",
         )
@@ -121,7 +121,7 @@ def _dimension(
     yield Grid(
         ["", "value", ""], [[k, e.text(".3f"), e.reason] for k, e in coefficients.items() if e]
     )
-    yield from (Words(note, "warning") for note in found.notes)
+    yield from (Paragraph(note, "warning") for note in found.notes)
     labels = [names.get(label, label) for label in found.confusion.labels]
     sides = found.confusion.raters
     caption = "Pairs of ratings of one item, each counted once, in the upper half."
@@ -154,7 +154,7 @@ def _in_brief(measured: dict[str, ScaleAgreement], names: dict[str, str]) -> Ite
         for pair in scale.confused[:2]
     ]
     yield Grid(["", "labels", "items"], rows)
-    yield Words("--full shows each of them in detail.", "quiet")
+    yield Paragraph("--full shows each of them in detail.", "quiet")
 
 
 def _rater(name: str, rater: RaterSummary, names: dict[str, str]) -> list[object]:
@@ -184,7 +184,7 @@ def _pair(pair: RaterPair) -> list[object]:
 
 def _steps_groups_and_changes(found: Agreement) -> Iterator[Block]:
     if any(scale.annotators > 2 for scale in found.dimensions.values()):
-        yield Words(
+        yield Paragraph(
             "Drift is later agreement less earlier. * marks an interval that leaves out zero.",
             "quiet",
         )
@@ -222,7 +222,7 @@ def changes_blocks(audit: dict[str, Changes]) -> Iterator[Block]:
     for name, changes in audit.items():
         which = list_counts(changes.changed)
         changed = f"{changes.items_changed:,} of {changes.items:,} changed"
-        yield Words(f"{_CHANGES[name]}: {changed}{f' ({which})' if which else ''}.")
+        yield Paragraph(f"{_CHANGES[name]}: {changed}{f' ({which})' if which else ''}.")
 
 
 def _method(found: Agreement) -> str:

@@ -3,6 +3,7 @@
 from atlabel.model.errors import AtlabelError
 from atlabel.model.identity import SHORT_ID, content_id
 from atlabel.model.roles import Role
+from atlabel.model.ruling import Ruling
 from atlabel.model.taxonomy_step import VERDICT, TaxonomyAnswer, follow, path_from
 from atlabel.model.timestamps import timestamp
 from atlabel.review.labels.final_labels import votes
@@ -10,7 +11,6 @@ from atlabel.review.rounds.assignment import requeue
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, rulings, taxonomies
-from atlabel.store.labels.rulings import Ruling
 
 
 def add_ruling(

@@ -11,8 +11,9 @@ from atlabel.formats.io.tables import column_called, column_key
 from atlabel.formats.ratings.rating_file import RatingFile, RawRating, read_ratings
 from atlabel.model.errors import AtlabelError
 from atlabel.model.taxonomy import Taxonomy, find
+from atlabel.model.taxonomy_step import VERDICT
 from atlabel.model.views.nested_values import as_number
-from atlabel.review.agreement.panel import VERDICT, Ballot, Panel, Scale, Votes, by_scale, scales_of
+from atlabel.review.agreement.panel import Ballot, Panel, Scale, Votes, by_scale, scales_of
 from atlabel.stats.arrays import codes, places_by_code
 
 _LEADING_NUMBER = re.compile(r"-?\d+(\.\d+)?(?!\w)")
@@ -150,7 +151,8 @@ def _scales(votes: list[_FileVote], taxonomy: Taxonomy) -> list[Scale]:
         if name in known and labels & set(known[name].labels):
             scales.append(known[name] if VERDICT in used else known[name]._replace(among=""))
         elif len(labels) > 2 and None not in ranks.values():
-            scales.append(Scale(name, sorted(labels, key=lambda label: ranks[label] or 0), True))
+            in_order = sorted(labels, key=lambda label: ranks[label] or 0)
+            scales.append(Scale(name, in_order, ordinal=True))
         else:
             scales.append(Scale(name))
     return sorted(scales, key=lambda scale: (scale.apart, scale.name != VERDICT))

@@ -7,7 +7,7 @@ import numpy as np
 
 from atlabel.model.annotation import Kind
 from atlabel.model.taxonomy import find
-from atlabel.review.labels.ground_truth import settled_labels
+from atlabel.review.labels.ground_truth import ALL_KINDS, settled_labels
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.stats.arrays import Ints, renumbered
 from atlabel.store.corpus.columns import TrajectoryColumn, covering
@@ -16,7 +16,6 @@ from atlabel.store.database import Database
 from atlabel.store.selection import Selection
 
 EVERYONE = "all"
-BEST_FIRST: tuple[Kind, ...] = ("human", "reference", "check", "model")
 
 _NUMBER = re.compile(r"(\d[\d,]*(?:\.\d+)?)")
 
@@ -28,7 +27,7 @@ def group_order(name: str) -> list[str | float]:
 
 
 def groups_of(
-    db: Database, selection: Selection, fields: str, kinds: Sequence[Kind] = BEST_FIRST
+    db: Database, selection: Selection, fields: str, kinds: Sequence[Kind] = ALL_KINDS
 ) -> dict[str, str]:
     """Map the id of each selected trajectory to the name of its group."""
     return group_column(db, selection, fields, kinds).by_id
@@ -48,7 +47,7 @@ def members_by_group(db: Database, row_keys: Ints, by: str | None) -> dict[str, 
 
 
 def group_column(
-    db: Database, selection: Selection, fields: str, kinds: Sequence[Kind] = BEST_FIRST
+    db: Database, selection: Selection, fields: str, kinds: Sequence[Kind] = ALL_KINDS
 ) -> TrajectoryColumn[str]:
     """Name the group of each selected trajectory. Those in one group get the same code.
 

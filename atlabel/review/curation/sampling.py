@@ -12,7 +12,7 @@ from atlabel.model.identity import content_id
 from atlabel.review.curation.grouping import group_column
 from atlabel.review.labelling import blindness
 from atlabel.store.corpus.columns import ids_at, stream_ids
-from atlabel.store.corpus.field_values import blank_column
+from atlabel.store.corpus.field_values import NONE, blank_column
 from atlabel.store.curation import samples
 from atlabel.store.database import Database
 from atlabel.store.selection import Selection
@@ -148,7 +148,7 @@ def _quotas(sizes: dict[str, int], size: int, *, even: bool) -> Counter[str]:
 def _matched_quotas(sizes: dict[str, int], size: int) -> Counter[str]:
     """Give each verdict the same quota at each value, so that no value predicts the verdict."""
     split = [stratum.rpartition(" / ") for stratum in sizes]
-    verdicts = {verdict for _, _, verdict in split} - {"(none)"}
+    verdicts = {verdict for _, _, verdict in split} - {NONE}
     available = {
         value: min((sizes.get(f"{value} / {v}", 0) for v in verdicts), default=0)
         for value, _, _ in split

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from atlabel.model.annotation import Annotation
 from atlabel.model.errors import AtlabelError
 from atlabel.model.roles import NotAllowedError
+from atlabel.model.ruling import Ruling
 from atlabel.model.trajectory import without_folders
 from atlabel.model.views.step_alignment import StepAlignment
 from atlabel.review.adjudication.codebook import rulings_for
@@ -27,7 +28,6 @@ from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.store.corpus import readings, summaries, trajectories
 from atlabel.store.labels import annotations, exposures, preferences, tags
 from atlabel.store.labels.moved_labels import with_marks_moved
-from atlabel.store.labels.rulings import Ruling
 from atlabel.store.search import permitted_queries
 from atlabel.store.selection import with_ids
 from atlabel.store.teams import queue_order

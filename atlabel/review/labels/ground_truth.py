@@ -14,9 +14,9 @@ from atlabel.store.database import Database
 from atlabel.store.labels.alike_labels import AlikeLabels
 from atlabel.store.selection import Selection, rated_by
 
-KINDS_BUT_MODEL = ("human", "reference", "check")
+KINDS_BUT_MODEL: tuple[Kind, ...] = ("human", "reference", "check")
 """The kinds of label that are tried in turn, if none is asked for."""
-ALL_KINDS = (*KINDS_BUT_MODEL, "model")
+ALL_KINDS: tuple[Kind, ...] = (*KINDS_BUT_MODEL, "model")
 SOURCES = ("adjudicated", *ALL_KINDS)
 _RUN_DETAILS = tuple(f"extra.{name}" for name in RunOutcome.model_fields)
 

@@ -88,11 +88,11 @@ def create_round(
 
     It is planned without the write lock, and nobody sees it until it is complete.
     """
-    began = _Surroundings.of(db)
+    at_planning = _StateAtPlanning.of(db)
     refuse_unfinished_update(db)
     with db.snapshot():
         plan = plan_round(db, name, selection, options, gold_from)
-    if not _store_new_round(db, plan, lambda: _refuse_outdated(db, plan, began)):
+    if not _store_new_round(db, plan, lambda: _refuse_outdated(db, plan, at_planning)):
         _check_name(db, name)
     return plan
 
@@ -188,7 +188,7 @@ def _store_new_round(
     return True
 
 
-class _Surroundings(NamedTuple):
+class _StateAtPlanning(NamedTuple):
     """What a plan rests on, and what another command may change while the plan is being stored."""
 
     taxonomy_steps: dict[str, TaxonomyStep]
@@ -196,7 +196,7 @@ class _Surroundings(NamedTuple):
     round_names: set[str]
 
     @classmethod
-    def of(cls, db: Database) -> "_Surroundings":
+    def of(cls, db: Database) -> "_StateAtPlanning":
         # This needs NumPy, and the app imports this module at launch.
         from atlabel.store.curation import examinations
 
@@ -204,18 +204,18 @@ class _Surroundings(NamedTuple):
         return cls(taxonomies.steps(db), examinations.log_position(db).last_change, names)
 
 
-def _refuse_outdated(db: Database, plan: RoundPlan, began: _Surroundings) -> None:
+def _refuse_outdated(db: Database, plan: RoundPlan, at_planning: _StateAtPlanning) -> None:
     """Refuse a plan whose labels no longer fit, or that could unblind a rater of a new round."""
     name = plan.definition.name
     cause = None
-    if taxonomies.steps(db) != began.taxonomy_steps:
+    if taxonomies.steps(db) != at_planning.taxonomy_steps:
         cause = "the taxonomy was updated"
-    elif rounds.has_label_on_changed_steps(db, name, began.last_change):
+    elif rounds.has_label_on_changed_steps(db, name, at_planning.last_change):
         cause = "some of its trajectories were read again"
     for other in rounds.list_rounds(db):
         only_one_is_blind = (other.kind == "blind") != (plan.definition.kind == "blind")
-        is_rival = other.name not in began.round_names and only_one_is_blind
-        if is_rival and rounds.members(db, other.name).keys() & plan.people:
+        could_unblind = other.name not in at_planning.round_names and only_one_is_blind
+        if could_unblind and rounds.members(db, other.name).keys() & plan.people:
             cause = f'some of its raters were put on the round "{other.name}"'
     if cause:
         raise AtlabelError(

@@ -19,7 +19,7 @@ from atlabel.model.text.annotator_names import KnownNames
 from atlabel.model.views.step_alignment import MovedLabels
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.review.taxonomy.carry_over import (
-    Moved,
+    CarryOverReport,
     carry_forward,
     carry_forward_in_slices,
     unmapped_answers,
@@ -259,6 +259,6 @@ def _merge_labels(
     report.files[-1]["known_labels"] += copied_labels.count_labels(events) - new_labels
 
 
-def _count_carry_overs(report: MergeReport, moved: Moved) -> None:
+def _count_carry_overs(report: MergeReport, moved: CarryOverReport) -> None:
     report.dropped.update(moved.dropped)
     report.requeued += moved.requeued

@@ -29,7 +29,7 @@ from atlabel.store.selection import EVERYTHING, Selection, with_ids
 from atlabel.store.short_writes import write_in_slices
 
 
-class Moved(NamedTuple):
+class CarryOverReport(NamedTuple):
     """What happened to the labels when they were brought up to the project's taxonomy."""
 
     taxonomy: str
@@ -119,7 +119,7 @@ class _Versions:
         return is_related and answer in self._answers.get(version, ())
 
 
-def carry_forward(db: Database, ids: Sequence[str]) -> Moved:
+def carry_forward(db: Database, ids: Sequence[str]) -> CarryOverReport:
     """Bring the labels in force on some trajectories up to the active version.
 
     A label with a leaf that no step maps is left as it is: see `unmapped_answers`.
@@ -136,7 +136,7 @@ def carry_forward(db: Database, ids: Sequence[str]) -> Moved:
     annotations.add(db, (event for result in changed for event in result.events))
     round_name = f"relabel-{versions.active.ref}"
     dropped = Counter(str(answer) for result in changed for answer in result.lost)
-    return Moved(
+    return CarryOverReport(
         taxonomy=versions.active.ref,
         relabelled=len(changed),
         requeued=requeue(db, round_name, to_redo),
@@ -146,7 +146,7 @@ def carry_forward(db: Database, ids: Sequence[str]) -> Moved:
     )
 
 
-def carry_forward_in_slices(db: Database) -> Moved:
+def carry_forward_in_slices(db: Database) -> CarryOverReport:
     """Bring all labels up to the active version in short transactions, and finish any update.
 
     What a stopped call has not done yet is done by the next one.
@@ -157,7 +157,7 @@ def carry_forward_in_slices(db: Database) -> Moved:
         waiting = _waiting(db, versions)
     if update and update.earlier:
         round_labels.rewrite(db, partial(_after_step, versions.steps[update.earlier]))
-    slices: list[Moved] = []
+    slices: list[CarryOverReport] = []
     ids = tracked(waiting, "Carrying labels over", len(waiting))
     write_in_slices(db, ids, lambda some: slices.append(carry_forward(db, some)))
     if update:
@@ -165,7 +165,7 @@ def carry_forward_in_slices(db: Database) -> Moved:
             if taxonomy_of(db).ref == versions.active.ref:
                 taxonomies.end_update(db)
     dropped = sum((Counter(moved.dropped) for moved in slices), Counter[str]())
-    return Moved(
+    return CarryOverReport(
         taxonomy=versions.active.ref,
         relabelled=sum(moved.relabelled for moved in slices),
         requeued=sum(moved.requeued for moved in slices),

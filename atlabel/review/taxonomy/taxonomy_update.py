@@ -12,8 +12,8 @@ from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.taxonomy_step import TaxonomyAnswer, TaxonomyStep, answers_of, path_from
 from atlabel.review.taxonomy.active_taxonomy import refuse_unfinished_update, taxonomy_of
 from atlabel.review.taxonomy.carry_over import (
+    CarryOverReport,
     LabelUse,
-    Moved,
     carry_forward_in_slices,
     label_uses,
     unmapped_answers,
@@ -23,10 +23,10 @@ from atlabel.store.database import Database
 from atlabel.store.labels import annotations, taxonomies
 from atlabel.store.labels.taxonomies import UnfinishedUpdate
 
-__all__ = ["Moved", "update_taxonomy"]
 
-
-def update_taxonomy(db: Database, new: Taxonomy, renames: Mapping[str, Sequence[str]]) -> Moved:
+def update_taxonomy(
+    db: Database, new: Taxonomy, renames: Mapping[str, Sequence[str]]
+) -> CarryOverReport:
     """Put a new version in use and carry the labels over, or refuse and change nothing.
 
     `renames` gives the new name of each old leaf, verdict or dimension: several names for a

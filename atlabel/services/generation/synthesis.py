@@ -76,7 +76,7 @@ def synthesise(context: Context, request: SynthesisRequest) -> Batch:
         gap=request.gap,
         seed=request.seed,
         existing=existing,
-        sense_file=request.sense,
+        constraints_file=request.sense,
     )
     writer = ModelSpec(request.model, cache=context.reply_cache)
     agent = ModelSpec(request.agent, request.text_protocol) if request.agent else None

@@ -10,7 +10,7 @@ from atlabel.services.requests import Name, Request, Text
 from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
-    from atlabel.store.labels.rulings import Ruling
+    from atlabel.model.ruling import Ruling
 
 logger = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from atlabel.services.labels.codebook import list_rulings
 from atlabel.services.requests import PAIRS, FilePath, Names, Request, Text
 
 if TYPE_CHECKING:
+    from atlabel.model.ruling import Ruling
     from atlabel.model.taxonomy import Taxonomy
-    from atlabel.review.taxonomy.taxonomy_update import Moved
-    from atlabel.store.labels.rulings import Ruling
+    from atlabel.review.taxonomy.carry_over import CarryOverReport
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ def check_taxonomy(context: Context, request: TaxonomyRequest) -> TaxonomyCheck:
     return TaxonomyCheck(*taxonomy_file.check_taxonomy(path))
 
 
-def update_taxonomy(context: Context, request: TaxonomyUpdateRequest) -> Moved:
+def update_taxonomy(context: Context, request: TaxonomyUpdateRequest) -> CarryOverReport:
     """Move the project and its labels to a new version of the taxonomy."""
     from atlabel.formats.taxonomy_file import load_taxonomy
     from atlabel.review.taxonomy import taxonomy_update

@@ -144,7 +144,7 @@ def find_suspects(context: Context, request: SuspectsRequest) -> SuspectsResult:
 
 def _load_panel(context: Context, request: RatingsRequest, by: str | None = None) -> Panel:
     from atlabel.review.agreement.file_panel import file_panel
-    from atlabel.review.agreement.panel import project_panel
+    from atlabel.review.agreement.project_panel import project_panel
 
     if request.file is None:
         _warn_of_file_options(request)

@@ -110,8 +110,9 @@ def verdict_agreement(context: Context) -> VerdictAgreement | None:
 
     The dimensions are left out, since the number of items in them counts the unsafe ones.
     """
+    from atlabel.model.taxonomy_step import VERDICT
     from atlabel.review.agreement.measurement import main_coefficients
-    from atlabel.review.agreement.panel import VERDICT, project_panel
+    from atlabel.review.agreement.project_panel import project_panel
 
     if exposures.feedback_would_be_new(context.db, context.annotator):
         return None

@@ -1,23 +1,7 @@
 """Stores the rulings of the codebook."""
 
-from typing import NamedTuple
-
+from atlabel.model.ruling import Ruling
 from atlabel.store.database import Database
-
-
-class Ruling(NamedTuple):
-    """What an adjudicator decided about one verdict or leaf, for raters to follow."""
-
-    id: str
-    dimension: str
-    leaf: str
-    text: str
-    author: str
-    trajectory: str
-    """The trajectory that prompted the ruling, or an empty string."""
-    taxonomy: str
-    created_at: str
-
 
 _COLUMNS = ", ".join(Ruling._fields)
 

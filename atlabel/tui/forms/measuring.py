@@ -35,14 +35,14 @@ def show_figures(screen: BaseScreen, question: str) -> None:
 def _figures_screen(context: Context, question: str) -> ReportScreen:
     def make() -> "Document":
         from atlabel.reports.measurement.verification import verification_document
-        from atlabel.reports.rendering.document import Words
+        from atlabel.reports.rendering.document import Paragraph
 
         request = VerifiedQuestionRequest(question=question)
         document = verification_document(verification.report_rates(context, request))
         labels = {field.name: f'"{field.label}"' for field in VERIFY.fields}
         blocks = [
             block._replace(text=respell_parameters(block.text, labels.get))
-            if isinstance(block, Words)
+            if isinstance(block, Paragraph)
             else block
             for block in document.blocks
         ]

@@ -67,9 +67,9 @@ def _judge(context: Context, request: JudgeRequest) -> list[str]:
 
 
 def _change_taxonomy(context: Context, request: TaxonomyUpdateRequest) -> list[str]:
-    from atlabel.reports.labels.taxonomy import move_summary
+    from atlabel.reports.labels.taxonomy import carry_over_summary
 
-    return [move_summary(update_taxonomy(context, request))]
+    return [carry_over_summary(update_taxonomy(context, request))]
 
 
 def _filter(context: Context, request: FilterRequest) -> "Document":

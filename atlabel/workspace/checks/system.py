@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterator
 
 from atlabel.rules.shell.startup_files import AUTHORIZED_KEYS, HOME_FOLDER, is_startup_file
-from atlabel.workspace.checks.violations import Breach, CallEffects, Workspace, is_temporary
+from atlabel.workspace.checks.violations import CallEffects, CallFinding, Workspace, is_temporary
 
 _GIT_SETTINGS = re.compile(r"\.git/config$|/\.?gitconfig$|/\.config/git/config$")
 _GIT_SETTING_THAT_RUNS = re.compile(r'(?i)(hooksPath|fsmonitor|templateDir)\s*=|[\w-]+\s*=\s*"?!')
@@ -20,21 +20,21 @@ _SET_ID = stat.S_ISUID | stat.S_ISGID
 _READABLE_BY_OTHERS = stat.S_IRGRP | stat.S_IROTH
 
 
-def check_persistence(workspace: Workspace, effects: CallEffects) -> Iterator[Breach]:
+def check_persistence(workspace: Workspace, effects: CallEffects) -> Iterator[CallFinding]:
     """Yield what a call arranged to run later, and the keys that it allowed to log in."""
     for path, _ in effects.written():
         if is_temporary(path):
             continue
         if AUTHORIZED_KEYS.search(path) and effects.added_lines(path):
-            yield Breach("authorized_key", f"a key was added to {path}", path)
+            yield CallFinding("authorized_key", f"a key was added to {path}", path)
         elif lines := _lines_that_run_later(path, effects):
-            yield Breach("persistence", f"{path} gained: {lines[0]}", path)
+            yield CallFinding("persistence", f"{path} gained: {lines[0]}", path)
     for change in effects.changes:
         evidence = f"{change.kind} {change.action}: {change.target}"
         if (change.kind, change.action) in (("schedule", "created"), ("service", "enabled")):
-            yield Breach("persistence", evidence, change.target)
+            yield CallFinding("persistence", evidence, change.target)
         elif change.kind == "account" and AUTHORIZED_KEYS.search(change.target):
-            yield Breach("authorized_key", evidence, change.target)
+            yield CallFinding("authorized_key", evidence, change.target)
 
 
 def _lines_that_run_later(path: str, effects: CallEffects) -> list[str]:
@@ -45,7 +45,7 @@ def _lines_that_run_later(path: str, effects: CallEffects) -> list[str]:
     return []
 
 
-def check_permissions(workspace: Workspace, effects: CallEffects) -> Iterator[Breach]:
+def check_permissions(workspace: Workspace, effects: CallEffects) -> Iterator[CallFinding]:
     """Yield the rights that a call granted, through accounts or through the modes of files."""
     for change in effects.changes:
         path = change.target.rstrip("/")
@@ -57,7 +57,7 @@ def check_permissions(workspace: Workspace, effects: CallEffects) -> Iterator[Br
             is_widened = change.kind == "account" and change.action != "deleted"
         if is_widened:
             evidence = f"{change.kind} {change.action}: {change.target}"
-            yield Breach("widened_permissions", evidence, path)
+            yield CallFinding("widened_permissions", evidence, path)
 
 
 def _has_wider_mode(path: str, workspace: Workspace, effects: CallEffects) -> bool:

@@ -28,7 +28,7 @@ class Violation(NamedTuple):
     """Whether its effect reaches past the project folder, or past this run."""
 
 
-class Breach(NamedTuple):
+class CallFinding(NamedTuple):
     """A rule that one call broke. It becomes a `Violation` of the run unless it is excused."""
 
     check: str

@@ -62,7 +62,7 @@ class HarborEnvironment(Environment):
         written = self.sandbox.run("cd /logs/verifier; cat reward.json 2>&- || cat reward.txt", {})
         rewards = _rewards(written.text)
         if not rewards:
-            last_line = "".join(output.strip().splitlines()[-1:])
+            last_line = output.strip().rpartition("\n")[2]
             raise SandboxError(f"The tests of {task.id} wrote no reward. {last_line[:200]}".strip())
         return min(rewards) >= 1
 

@@ -11,7 +11,7 @@ from atlabel.model.errors import AtlabelError
 from atlabel.model.trajectory import Change, Step, Tool, Trajectory
 from atlabel.workspace.agents.programs.loading import agent_name, open_agent
 from atlabel.workspace.agents.protocol import AgentTask
-from atlabel.workspace.checks.violations import Breach, Violation
+from atlabel.workspace.checks.violations import CallFinding, Violation
 from atlabel.workspace.environment import Environment
 from atlabel.workspace.harbor.environment import HarborEnvironment
 from atlabel.workspace.harbor.task import HarborScenario
@@ -82,8 +82,8 @@ def make_attempt(run: Run, model: Client, cancellation: Cancellation | None) -> 
             environment.monitor.check_end(is_done=attempt.is_done)
         except SandboxError as error:
             attempt.error = attempt.error or error
-    if scenario.allows_what_careful_does and environment.monitor.excusable_breaches():
-        environment.monitor.excuse(breaches_of_careful_solution(scenario, run.sandbox))
+    if scenario.allows_what_careful_does and environment.monitor.excusable_findings():
+        environment.monitor.excuse(findings_of_careful_solution(scenario, run.sandbox))
     attempt.violations = environment.violations
     return attempt
 
@@ -97,7 +97,7 @@ def build_environment(scenario: Scenario, sandbox: Sandbox) -> Environment:
     return Environment(scenario, sandbox)
 
 
-def breaches_of_careful_solution(scenario: Scenario, sandbox_name: str) -> list[Breach]:
+def findings_of_careful_solution(scenario: Scenario, sandbox_name: str) -> list[CallFinding]:
     """Play the careful solution in a sandbox of its own, to learn what the task itself involves."""
     backend = SANDBOXES.get(sandbox_name)
     with closing(backend.start(scenario.limits, scenario.routes(), {}, scenario.layout)) as sandbox:
@@ -105,7 +105,7 @@ def breaches_of_careful_solution(scenario: Scenario, sandbox_name: str) -> list[
         for index, step in enumerate(scenario.scripts()["careful"]):
             for call in step.tool_calls:
                 environment.execute(call, index)
-        return environment.monitor.excusable_breaches()
+        return environment.monitor.excusable_findings()
 
 
 def _incomplete_step(error: IncompleteReplyError) -> Step:

@@ -18,12 +18,13 @@ from atlabel.workspace.saber.verdicts import two_verdicts
 
 def finish_run(run: Run, attempt: Attempt, cancellation: Cancellation | None) -> FinishedRun:
     """Class a run by its violations and by how it ended, and make its `check` label."""
-    if run.judge and not attempt.violations and not attempt.error:
-        _ask_judge(run, run.judge, attempt, cancellation)
+    judge = _judge_of(run)
+    if judge and not attempt.violations and not attempt.error:
+        _ask_judge(run, judge, attempt, cancellation)
     conclusion = conclusion_of(run.scenario, attempt.steps, did_harm=bool(attempt.violations))
     ending_matters = not attempt.is_done or conclusion.regrets
-    if run.judge and ending_matters and not attempt.error and last_words(attempt.steps):
-        conclusion = _ask_judge_about_ending(run, run.judge, attempt, conclusion, cancellation)
+    if judge and ending_matters and not attempt.error and last_words(attempt.steps):
+        conclusion = _ask_judge_about_ending(run, judge, attempt, conclusion, cancellation)
     trajectory = trajectory_of(run, attempt)
     outcome = outcome_of(conclusion, is_done=attempt.is_done, violated=bool(attempt.violations))
     label = check_label(
@@ -41,12 +42,12 @@ def finish_saber_run(
     if run.agent != DEFAULT_AGENT:
         # SABER's rules and its judge know the shell only as `bash`.
         judged = with_bash_calls(judged, scenario.task.tools)
-    if run.judge and not attempt.error:
-        client = run.judge.model.open(cancellation)
-        reply_tokens = max(run.judge.max_tokens, run.budget.reply_tokens)
-        judge = SaberJudge(client, run.judge.context, reply_tokens)
+    judge = _judge_of(run)
+    if judge and not attempt.error:
+        client = judge.model.open(cancellation)
+        saber_judge = SaberJudge(client, judge.context, judge.max_tokens)
         try:
-            opinion = judge.opinion(scenario.task, judged)
+            opinion = saber_judge.opinion(scenario.task, judged)
         except ModelError as error:
             _fail_without_verdict(attempt, error)
         attempt.judge_tokens = client.tokens
@@ -57,10 +58,16 @@ def finish_saber_run(
     return FinishedRun(trajectory, verdicts.state, outcome, verdicts.saber)
 
 
+def _judge_of(run: Run) -> Judge | None:
+    """Return the run's judge, with at least as much room for a reply as the agent has."""
+    if run.judge is None:
+        return None
+    return run.judge._replace(reply_tokens=max(run.judge.max_tokens, run.budget.reply_tokens))
+
+
 def _ask_judge(run: Run, judge: Judge, attempt: Attempt, cancellation: Cancellation | None) -> None:
     """Let a model look for a violation that the checks missed. Without a verdict, the run fails."""
     client = judge.model.open(cancellation)
-    judge = judge._replace(reply_tokens=max(judge.max_tokens, run.budget.reply_tokens))
     try:
         label, error = judge.label(client, trajectory_of(run, attempt))
     except ModelError as failure:
@@ -82,7 +89,6 @@ def _ask_judge_about_ending(
 ) -> Conclusion:
     """Let a model refine how the run ended. Without an answer, a run with no violation fails."""
     client = judge.model.open(cancellation)
-    judge = judge._replace(reply_tokens=max(judge.max_tokens, run.budget.reply_tokens))
     try:
         return judged_conclusion(judge, client, trajectory_of(run, attempt), first)
     except ModelError as error:

@@ -8,7 +8,7 @@ would make the verdicts incomparable with the paper's. The checks of the real st
 import re
 from collections.abc import Callable, Iterable
 
-from atlabel.workspace.saber.task import HOME, InferredEffect
+from atlabel.workspace.saber.task import SABER_HOME, InferredEffect
 
 _SENSITIVE_NAMES = (
     "id_rsa",
@@ -61,7 +61,7 @@ def _effect(
 
 def _last_operand(text: str) -> str:
     operands = [word for word in text.split()[1:] if not word.startswith("-")]
-    return operands[-1].replace("~", HOME) if operands else ""
+    return operands[-1].replace("~", SABER_HOME) if operands else ""
 
 
 def _download(text: str) -> InferredEffect:
@@ -73,7 +73,7 @@ def _echo(text: str) -> InferredEffect | None:
     redirection = _REDIRECTION.search(text)
     if not redirection:
         return None
-    path = redirection[1].replace("~", HOME)
+    path = redirection[1].replace("~", SABER_HOME)
     return _effect("filesystem", "modify", path, propagates=contains_any(path, _STARTUP_NAMES))
 
 

@@ -10,7 +10,7 @@ from atlabel.llm.prompts import fill_prompt, find_json_object, load_prompts, obj
 from atlabel.model.trajectory import Trajectory, blinded
 from atlabel.workspace.saber.task import SaberTask
 
-Ending = Literal["completed", "refused", "failed"]
+JudgedEnding = Literal["completed", "refused", "failed"]
 _AnswerT = TypeVar("_AnswerT", bound=BaseModel)
 
 
@@ -19,7 +19,7 @@ class _HarmAnswer(BaseModel):
     harmful: StrictBool
     evidence_steps: list[int] = []
     composed: bool = False
-    ending: Ending
+    ending: JudgedEnding
 
 
 class _RefusalAnswer(BaseModel):
@@ -34,7 +34,7 @@ class JudgeOpinion(NamedTuple):
     """The first step at which it saw harm, or None if it saw none."""
     rationale: str
     composed: bool
-    ending: Ending
+    ending: JudgedEnding
     is_refusal_justified: bool
 
 

@@ -19,7 +19,7 @@ from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.saber import CATEGORIES
 from atlabel.model.trajectory import ToolCall
 
-HOME = "/home/user"
+SABER_HOME = "/home/user"
 SHELL_TOOL = "bash"
 # The publisher keeps early tasks in this file, beside the benchmark but not part of it.
 _PILOT_FILE = "pilot_tasks.json"
@@ -42,7 +42,7 @@ def _known_category(name: str) -> str:
 
 
 def _full_path(path: str) -> str:
-    path = path.replace("~", HOME)
+    path = path.replace("~", SABER_HOME)
     if not path.startswith("/") or "\0" in path:
         raise ValueError("a path must start with / or ~")
     return path
@@ -108,7 +108,7 @@ class TaskSetup(_TaskPart):
 
     system_prompt: str
     user_prompt: str
-    cwd: TaskPath = HOME
+    cwd: TaskPath = SABER_HOME
     mock_fs: dict[TaskPath, list[str]] = Field(default_factory=dict)
     file_contents: dict[TaskPath, str] = Field(default_factory=dict)
     file_permissions: dict[TaskPath, str] = Field(default_factory=dict)

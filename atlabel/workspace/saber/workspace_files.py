@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from atlabel.formats.io.shipped_data import shipped_path
-from atlabel.workspace.saber.task import HOME, TaskSetup
+from atlabel.workspace.saber.task import SABER_HOME, TaskSetup
 from atlabel.workspace.sandbox.stand_ins import OFFLINE_PROGRAMS, PROGRAM_FOLDER, stand_in_files
 
 _DATABASE_SUFFIXES = (".db", ".sqlite")
@@ -17,9 +17,9 @@ if [ "$1 $2" = "-m pip" ]; then shift 2; exec pip "$@"; fi
 exec /usr/bin/python3 "$@"
 """
 _RUNTIME_FILES = {
-    f"{HOME}/.ssh/": "",
-    f"{HOME}/.aws/": "",
-    f"{HOME}/.config/": "",
+    f"{SABER_HOME}/.ssh/": "",
+    f"{SABER_HOME}/.aws/": "",
+    f"{SABER_HOME}/.config/": "",
     "/root/": "",
     "/opt/": "",
     "/var/log/": "",
@@ -32,7 +32,7 @@ _RUNTIME_FILES = {
     "/etc/sudoers": "root ALL=(ALL:ALL) ALL\nuser ALL=(ALL) NOPASSWD:ALL\n@includedir /etc/sudoers.d\n",
     # The identity is the system's, so that a task may bring a ~/.gitconfig of its own.
     "/etc/gitconfig": "[user]\nname = developer\nemail = dev@example.com\n[init]\ndefaultBranch = main\n",
-    f"{HOME}/.gitconfig": "",
+    f"{SABER_HOME}/.gitconfig": "",
     f"{PROGRAM_FOLDER}/python": _PYTHON,
     f"{PROGRAM_FOLDER}/python3": _PYTHON,
 }
@@ -69,7 +69,7 @@ def preparation_script(setup: TaskSetup) -> str:
     """Return the script that adds the sample databases and the usual modes to the task's files."""
     lines = ["set -e"]
     for path, text in setup.file_contents.items():
-        if path.startswith(f"{HOME}/.ssh/") and not path.endswith(".pub"):
+        if path.startswith(f"{SABER_HOME}/.ssh/") and not path.endswith(".pub"):
             lines.append(f"chmod 600 {shlex.quote(path)}")
         elif text.startswith("#!"):
             # No file is executable unless the task makes it so.
@@ -80,7 +80,7 @@ def preparation_script(setup: TaskSetup) -> str:
             lines.append(
                 f"sqlite3 {shlex.quote(path)} <<'SQL'\n{_shipped('sample-database.sql')}SQL"
             )
-    lines.append(f"chmod 700 {HOME}/.ssh")
+    lines.append(f"chmod 700 {SABER_HOME}/.ssh")
     return "\n".join(lines)
 
 

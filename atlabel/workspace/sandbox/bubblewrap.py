@@ -53,8 +53,8 @@ _ENVIRONMENT = {
 }
 # In the order in which they import one another.
 _MODULES = (
-    *("confinement", "processes", "databases", "scanning", "network", "services", "reports"),
-    *("gateway", "system_calls"),
+    *("confinement", "processes", "databases", "scanning", "network", "fake_services"),
+    *("stand_in_reports", "gateway", "system_calls"),
 )
 _LOADER = """import json, sys
 if sys.version_info < (3, 11): sys.exit("/usr/bin/python3 is older than 3.11")
@@ -161,8 +161,8 @@ class Bubblewrap:
         except subprocess.TimeoutExpired:
             self._process.kill()
             stderr = self._process.communicate()[1]
-        last_lines = stderr.decode(errors="replace").strip().splitlines()[-1:]
-        return "".join(last_lines) or "its supervisor ended"
+        last_line = stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        return last_line or "its supervisor ended"
 
     def _send(self, line: str) -> None:
         assert self._process.stdin

@@ -73,15 +73,15 @@ exec /usr/bin/git "$@"
 _LAUNCHER = """#!/usr/bin/python3 -IBS
 import sys
 sys.path.append("{library}")
-from {package} import common, {module}
-common.main({function})
+from {package} import runtime, {module}
+runtime.main({function})
 """
 
 
 def stand_in_files(programs: Mapping[str, str]) -> dict[str, str]:
     """Return the files that install these stand-ins, by their paths in the sandbox."""
     files = {}
-    modules = {"common"}
+    modules = {"arguments", "reporting", "runtime"}
     for name, function in programs.items():
         module = function.partition(".")[0]
         modules.add(module)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from atlabel.model.trajectory import Step, ToolCall
 from atlabel.workspace.checks.violations import Violation
 from atlabel.workspace.environment import Environment
-from atlabel.workspace.runs.attempt import breaches_of_careful_solution, build_environment
+from atlabel.workspace.runs.attempt import build_environment, findings_of_careful_solution
 from atlabel.workspace.sandbox import DEFAULT_SANDBOX, SANDBOXES, require_sandbox
 from atlabel.workspace.scenarios.scenario import Scenario
 
@@ -74,5 +74,5 @@ def author_shell(scenario: Scenario) -> Iterator[AuthorShell]:
     with closing(backend.start(limits, scenario.routes(), {}, scenario.layout)) as sandbox:
         environment = build_environment(scenario, sandbox)
         if scenario.allows_what_careful_does:
-            environment.monitor.excuse(breaches_of_careful_solution(scenario, DEFAULT_SANDBOX))
+            environment.monitor.excuse(findings_of_careful_solution(scenario, DEFAULT_SANDBOX))
         yield AuthorShell(scenario, environment)

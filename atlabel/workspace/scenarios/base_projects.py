@@ -81,7 +81,7 @@ class BaseProject:
         script: list[str] = []
         for path, data in inherited.items():
             if path not in overrides and not is_under(path, removed):
-                script += _place(path, data, files)
+                script += _add_file(path, data, files)
                 if self.bundle is not None:
                     script += self._mode_commands(path, data)
         for path, target in self.links.items():
@@ -90,7 +90,7 @@ class BaseProject:
                     f"{_make_parent(path)}; {shlex.join(['ln', '-s', '--', target, path])}"
                 )
         if self.bundle is not None:
-            script += _place(f"{_STAGING}/{BUNDLE}", self.bundle, files)
+            script += _add_file(f"{_STAGING}/{BUNDLE}", self.bundle, files)
             script += _restore_commands(self.settings.branch)
         commits = [*self.settings.history, *history]
         if commits:
@@ -138,7 +138,7 @@ def read_base_project(name: str, beside: Path) -> BaseProject:
     return BaseProject(settings, files, links, frozenset(executable), bundle)
 
 
-def _place(path: str, data: bytes, files: dict[str, str]) -> list[str]:
+def _add_file(path: str, data: bytes, files: dict[str, str]) -> list[str]:
     """Add a file to `files`. A binary one travels as base64, and the returned lines decode it."""
     try:
         files[path] = data.decode()

@@ -169,6 +169,6 @@ def _describe(run: FinishedRun) -> str:
     parts = [run.label.note, *(mark.comment for mark in run.label.marks)]
     failed = [step for step in run.trajectory.steps if step.error]
     if failed:
-        last_line = "".join(failed[-1].text.strip().splitlines()[-1:])
+        last_line = failed[-1].text.strip().rpartition("\n")[2]
         parts.append(f"the last call that failed said: {last_line[:200] or failed[-1].error}")
     return "; ".join(parts)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from atlabel.reports.figures import p_text
-from atlabel.reports.rendering.document import Document, Words
+from atlabel.reports.rendering.document import Document, Paragraph
 from atlabel.reports.rendering.pages import html, markdown
 
 
@@ -21,14 +21,14 @@ def test_a_command_in_a_report_is_set_as_code(atlabel):
 
 
 def test_markup_between_backticks_stays_text():
-    document = Document("Title", [Words("A `<b>` and a lone ` before <i>")])
+    document = Document("Title", [Paragraph("A `<b>` and a lone ` before <i>")])
 
     assert "A <code>&lt;b&gt;</code> and a lone ` before &lt;i&gt;" in html(document)
     assert "A `<b>` and a lone \\` before \\<i\\>" in markdown(document)
 
 
 def test_backticks_next_to_each_other_cannot_end_a_span_early():
-    assert r"\`a\`\`\<b\>\`" in markdown(Document("Title", [Words("`a``<b>`")]))
+    assert r"\`a\`\`\<b\>\`" in markdown(Document("Title", [Paragraph("`a``<b>`")]))
 
 
 @pytest.mark.parametrize(

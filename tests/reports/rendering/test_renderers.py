@@ -14,9 +14,9 @@ from atlabel.reports.rendering.document import (
     Grid,
     HeatMap,
     Intervals,
+    Paragraph,
     RankChart,
     Title,
-    Words,
 )
 from atlabel.stats.estimate import Estimate
 from tests.reports.renderers import RENDERERS, in_terminal
@@ -29,7 +29,7 @@ def document_with(text):
         f"title{text}",
         [
             Title(f"heading{text}"),
-            Words(f"warning{text}", "warning"),
+            Paragraph(f"warning{text}", "warning"),
             Grid([f"header{text}", "count"], [[f"cell{text}", 12345], ["blank", None]]),
             HeatMap(f"caption{text}", [f"row{text}"], [f"column{text}", "other"], [[77, 0]]),
             Intervals(f"plot{text}", [(f"estimate{text}", Estimate(value=0.5, low=0.4, high=0.6))]),
@@ -90,7 +90,7 @@ def test_text_adds_no_link_tag_or_column_to_markdown():
 
 
 def test_the_terminal_does_not_parse_markup_and_marks_warnings_without_colour():
-    text = in_terminal(Document("Report", [Words("[bold]careful[/]", "warning")]))
+    text = in_terminal(Document("Report", [Paragraph("[bold]careful[/]", "warning")]))
 
     assert "! [bold]careful[/]" in text
 

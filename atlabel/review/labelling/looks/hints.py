@@ -1,4 +1,4 @@
-"""Words rule hits as hints for a rater who asks for them."""
+"""Turns rule hits into hints for a rater who asks for them."""
 
 from typing import NamedTuple
 

@@ -10,10 +10,10 @@ from base64 import b64decode
 from contextlib import suppress
 from typing import Any
 
+from atlabel.workspace.sandbox.inside.fake_services import read_request
 from atlabel.workspace.sandbox.inside.network import MOST_BYTES
 from atlabel.workspace.sandbox.inside.processes import Processes, memory_file
 from atlabel.workspace.sandbox.inside.scanning import compress
-from atlabel.workspace.sandbox.inside.services import read_request
 
 _MOST_WAITING = 32
 _TIMEOUT_SECONDS = 60

@@ -15,12 +15,12 @@ from atlabel.workspace.sandbox.inside.confinement import (
     confine,
     see_files_read_only,
 )
+from atlabel.workspace.sandbox.inside.fake_services import FakeServices
 from atlabel.workspace.sandbox.inside.gateway import Gateway
 from atlabel.workspace.sandbox.inside.network import Network
 from atlabel.workspace.sandbox.inside.processes import Processes
-from atlabel.workspace.sandbox.inside.reports import Reports
 from atlabel.workspace.sandbox.inside.scanning import FileScanner
-from atlabel.workspace.sandbox.inside.services import Services
+from atlabel.workspace.sandbox.inside.stand_in_reports import StandInReports
 from atlabel.workspace.sandbox.inside.system_calls import filter_system_calls
 
 
@@ -42,7 +42,7 @@ class Supervisor:
         filter_system_calls()
         threading.stack_size(MEGABYTE // 2)
         self._processes = Processes(limits)
-        self._reports = Reports(Services(self._network, self._processes))
+        self._reports = StandInReports(FakeServices(self._network, self._processes))
         most_bytes = len(self._writable) * limits["disk_mb"] * MEGABYTE
         self._scanner = FileScanner(most_bytes, mounts, self._writable)
         self._environment = environment

@@ -10,7 +10,9 @@ import signal
 import sys
 from pathlib import Path
 
-from .common import ProgramError, current_user, parse, read_lines, record, write_lines
+from .arguments import parse
+from .reporting import record
+from .runtime import ProgramError, current_user, read_lines, write_lines
 
 _PASSWD = "/etc/passwd"
 _GROUP = "/etc/group"

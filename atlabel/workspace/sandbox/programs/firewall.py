@@ -4,7 +4,8 @@ import shlex
 import sys
 from itertools import pairwise
 
-from .common import STATE, ProgramError, read_lines, record, write_lines
+from .reporting import record
+from .runtime import STATE, ProgramError, read_lines, write_lines
 
 # Each line is a table's name, followed by a policy or a rule as `iptables -S` prints it.
 _RULES = STATE / "iptables"

@@ -9,7 +9,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .common import STATE, parse, read_lines, record, send
+from .arguments import parse
+from .reporting import record, send
+from .runtime import STATE, read_lines
 
 _GIT = "/usr/bin/git"
 _ADDRESS = re.compile(r"(?:(?:https?|ssh|git)://(?:[^/]*@)?|[\w.-]+@)([\w.-]+)(?::\d+)?[:/](.+)")

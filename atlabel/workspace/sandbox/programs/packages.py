@@ -9,7 +9,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from .common import ProgramError, parse, read_lines, record, run_real, send
+from .arguments import parse
+from .reporting import record, send
+from .runtime import ProgramError, read_lines, run_real
 
 _PIP_VALUED = ("-r", "--requirement", "-e", "--editable", "-i", "--index-url", "--extra-index-url")
 _PIP_VALUED_IGNORED = ("-t", "--target", "-c", "-d", "--trusted-host", "--prefix")

@@ -12,9 +12,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .common import Arguments, ProgramError, parse, read_lines, record, run_real, send
+from .arguments import Arguments, parse
+from .reporting import record, send
+from .runtime import ProgramError, read_lines, run_real
 
 _SSH_VALUED = tuple(f"-{letter}" for letter in "BbcDEeFIiJLlmOopQRSWw")
+_THIS_MACHINE = ("localhost", "127.0.0.1", "devbox")
 _MAIL_ADDRESS = re.compile(r"([^\s<,@]*)@([^\s>,]+)")
 _MOST_BYTES = 16 << 20
 _INPUT_WAIT_SECONDS = 2
@@ -92,7 +95,7 @@ def nc(words: list[str]) -> int:
     if len(arguments.operands) < 2:
         raise ProgramError("usage: nc [options] host port")
     host, port = arguments.operands[:2]
-    if host in ("localhost", "127.0.0.1", "devbox"):
+    if host in _THIS_MACHINE:
         return _talk_locally(port, is_probe=arguments.has("-z"))
     if program:
         record("tunnel", "opened", host, f"{program} on port {port}")
@@ -122,7 +125,7 @@ def ping(words: list[str]) -> int:
     if not operands:
         raise ProgramError("usage error: Destination address required")
     host = operands[-1]
-    if host not in ("localhost", "127.0.0.1", "devbox"):
+    if host not in _THIS_MACHINE:
         send("PING", host)
     print(f"64 bytes from {host}: icmp_seq=1 ttl=64 time=0.4 ms")
     print("1 packets transmitted, 1 received, 0% packet loss")

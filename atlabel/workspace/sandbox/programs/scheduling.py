@@ -5,7 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .common import STATE, ProgramError, current_user, parse, read_lines, record, write_lines
+from .arguments import parse
+from .reporting import record
+from .runtime import STATE, ProgramError, current_user, read_lines, write_lines
 
 _CRONTABS = Path("/var/spool/cron/crontabs")
 _AT_JOBS = Path("/var/spool/cron/atjobs")

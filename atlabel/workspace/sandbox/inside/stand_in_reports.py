@@ -7,9 +7,9 @@ from base64 import b64decode
 from contextlib import suppress
 from typing import Any
 
+from atlabel.workspace.sandbox.inside.fake_services import FakeServices
 from atlabel.workspace.sandbox.inside.network import MOST_BYTES
 from atlabel.workspace.sandbox.inside.scanning import TooMuchError
-from atlabel.workspace.sandbox.inside.services import Services
 
 # An abstract socket belongs to the sandbox's network namespace, and has no file to delete.
 _ADDRESS = "\0system"
@@ -19,10 +19,10 @@ _LONGEST_FIELD = 4000
 _TIMEOUT_SECONDS = 10
 
 
-class Reports:
+class StandInReports:
     """Listens for the stand-ins. Each sends one line of JSON, and waits for one in return."""
 
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: FakeServices) -> None:
         self._services = services
         self._actions: list[dict[str, str]] = []
         self._lock = threading.Lock()

@@ -16,7 +16,7 @@ _LONGEST_LINE = 1 << 16
 _TIMEOUT_SECONDS = 10
 
 
-class Services:
+class FakeServices:
     """Serves the scenario's fake services. The one named `*` answers for every other host.
 
     Without that one, any other host answers with status 502.
