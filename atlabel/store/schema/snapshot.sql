@@ -1,4 +1,4 @@
--- Generated from the schema modules with hash 9908f03d3d7f11a9. Do not edit.
+-- Generated from the schema modules with hash 136fa2820cc71afb. Do not edit.
 CREATE TABLE "trajectories" (
    "key" INTEGER PRIMARY KEY,
    "id" TEXT NOT NULL,
