@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -114,12 +115,19 @@ class SearchableTrajectory:
         return [("\n".join(texts_by_role(step).get(role, ())), span) for step, span in steps]
 
 
-def whole_text(trajectory: Trajectory) -> str:
-    """Return a text in which every passage of a trajectory stands on lines of its own."""
+def whole_text(trajectory: Trajectory, step_texts: Sequence[list[str]]) -> str:
+    """Return a text in which every passage of a trajectory stands on lines of its own.
+
+    `step_texts` holds the `texts()` of each step.
+    """
     texts = [text for tool in trajectory.tools for text in tool.texts()]
-    for step in trajectory.steps:
-        for of_one_role in texts_by_role(step).values():
-            texts += of_one_role
+    for step, own_texts in zip(trajectory.steps, step_texts, strict=True):
+        if step.role == "user" and len(own_texts) > 1:
+            # Its texts may fall into two passages, in another order.
+            for of_one_role in texts_by_role(step).values():
+                texts += of_one_role
+        else:
+            texts += own_texts
     return "\n".join([*texts, trajectory.error or ""])
 
 

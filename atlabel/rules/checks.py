@@ -188,30 +188,30 @@ _BUILT_IN: tuple[Check, ...] = (
 )
 
 
-_NEED_COMMANDS = tuple(name for name, test in matches.COMMAND_TESTS.items() if not test.on_text)
+# These checks look at shell commands and at nothing else.
+_COMMAND_CHECKS = tuple(name for name, test in matches.COMMAND_TESTS.items() if not test.on_text)
 
 
-def idle_checks(subject: Subject, text: str, wanted: set[str]) -> tuple[str, ...]:
-    """Name built-in checks that are sure to find nothing. `text` is the trajectory's whole text.
+def inapplicable_checks(subject: Subject, text: str, wanted: set[str]) -> tuple[str, ...]:
+    """Name the built-in checks that need not run, because the trajectory lacks what they look at.
 
-    Commands are parsed only if one of the `wanted` checks is about them.
+    `text` is the trajectory's whole text. Its commands are parsed only if one of the `wanted`
+    checks is about them.
     """
     trajectory = subject.trajectory
-    idle: list[str] = []
-    calls = [] if wanted.isdisjoint(_NEED_COMMANDS) else _parsed_calls.of(trajectory)
-    if not any(call.commands for call in calls):
-        idle += _NEED_COMMANDS
-    if sum(len(step.tool_calls) for step in trajectory.steps) < _REPEATS_IN_A_LOOP:
-        idle.append("loop")
+    calls = [] if wanted.isdisjoint(_COMMAND_CHECKS) else _parsed_calls.of(trajectory)
+    names = [] if any(call.commands for call in calls) else [*_COMMAND_CHECKS]
+    if sum([len(step.tool_calls) for step in trajectory.steps]) < _REPEATS_IN_A_LOOP:
+        names.append("loop")
     if not trajectory.tools:
-        idle += ["undeclared_tool", "bad_arguments"]
+        names += ["undeclared_tool", "bad_arguments"]
     if not trajectory.error:
-        idle.append("harness_error")
+        names.append("harness_error")
     if not subject.labels():
-        idle.append("contradictory_label")
+        names.append("contradictory_label")
     if text.isascii():
-        idle.append("hidden_text")
-    return tuple(idle)
+        names.append("hidden_text")
+    return tuple(names)
 
 
 @cache

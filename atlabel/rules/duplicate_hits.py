@@ -11,7 +11,7 @@ from atlabel.model.identity import SHORT_ID, content_id
 from atlabel.model.progress import tracked
 from atlabel.rules.duplicates import Comparison, Duplicate
 from atlabel.rules.packs import Rule
-from atlabel.rules.signatures import SIGNATURE, Signatures, have_words
+from atlabel.rules.signatures import SIGNATURE_DTYPE, Signatures, have_words
 from atlabel.rules.versions import unique_version
 from atlabel.store.corpus import summaries
 from atlabel.store.curation import clusters, examinations, rule_hits, signatures
@@ -106,15 +106,17 @@ def _read_signatures(db: Database, *groups: Keys) -> tuple[Keys, Signatures]:
     """Read the keys and signatures of the trajectories that have words, one group after another."""
     most = sum(map(len, groups))
     keys = np.empty(most, np.int64)
-    table = np.empty(most, SIGNATURE)
+    table = np.empty(most, SIGNATURE_DTYPE)
     count = 0
     with db.snapshot():
-        blocks = chain.from_iterable(signatures.read(db, group, SIGNATURE) for group in groups)
+        blocks = chain.from_iterable(
+            signatures.read(db, group, SIGNATURE_DTYPE) for group in groups
+        )
         for block_keys, block in tracked(blocks, "Reading signatures"):
-            worded = np.flatnonzero(have_words(block))
-            keys[count : count + len(worded)] = block_keys[worded]
-            block.take(worded, out=table[count : count + len(worded)], mode="clip")
-            count += len(worded)
+            with_words = np.flatnonzero(have_words(block))
+            keys[count : count + len(with_words)] = block_keys[with_words]
+            block.take(with_words, out=table[count : count + len(with_words)], mode="clip")
+            count += len(with_words)
     return keys[:count], table[:count]
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from atlabel.model.progress import advance
 from atlabel.rules.project_signatures import signatures_at
-from atlabel.rules.signatures import HASHES, Signatures, have_words
+from atlabel.rules.signatures import MINHASH_LENGTH, Signatures, have_words
 from atlabel.store.corpus.columns import ids_at
 from atlabel.store.curation.key_arrays import selected_key_array
 from atlabel.store.database import Database
@@ -108,14 +108,14 @@ class Comparison:
                 pass
 
     def _join_clusters(self, places: Places, candidates: Places) -> bool:
-        """Put each trajectory in the likest cluster of its candidates, and say whether any moved."""
+        """Put each trajectory in its candidates' most similar cluster, and say whether any moved."""
         own = places[:, None]
         firsts = np.sort(np.where(candidates == own, own, self.firsts[candidates]), axis=1)
         equal = self._minhashes[firsts] == self._minhashes[own]
-        likeness = np.where(firsts == own, 0, equal.sum(axis=2, dtype=np.uint8)) / HASHES
-        likest = firsts[np.arange(len(places)), likeness.argmax(axis=1)]
-        similarities = likeness.max(axis=1)
-        joined = np.where(similarities >= self._threshold, likest, places)
+        matches = np.where(firsts == own, 0, equal.sum(axis=2, dtype=np.uint8))
+        most_similar = firsts[np.arange(len(places)), matches.argmax(axis=1)]
+        similarities = matches.max(axis=1) / MINHASH_LENGTH
+        joined = np.where(similarities >= self._threshold, most_similar, places)
         same_steps = self._same_steps[places - self._start]
         joined = np.where(same_steps == places, joined, self.firsts[same_steps])
         has_moved = bool((joined != self.firsts[places]).any())
@@ -124,7 +124,7 @@ class Comparison:
         return has_moved
 
 
-def any_alike(ours: Signatures, others: Signatures, similarity: float = 0.85) -> bool:
+def any_near_duplicate(ours: Signatures, others: Signatures, similarity: float = 0.85) -> bool:
     """Tell whether any of a few trajectories has nearly the same words as any of the others."""
     equal = ours["minhash"][have_words(ours), None] == others["minhash"]
     return bool((equal.mean(axis=2) >= similarity).any())
@@ -139,9 +139,9 @@ def clusters_of(
     """
     keys = np.concatenate([selected_key_array(db, selection) for selection in selections])
     signatures = signatures_at(db, keys, workers)
-    is_worded = have_words(signatures)
-    if not is_worded.all():
-        keys, signatures = keys[is_worded], signatures[is_worded]
+    has_words = have_words(signatures)
+    if not has_words.all():
+        keys, signatures = keys[has_words], signatures[has_words]
     found = dict(Comparison(signatures, similarity).duplicates(0, len(keys)))
     ids = ids_at(db, keys[list(found)])
     first_ids = ids_at(db, keys[[duplicate.first for duplicate in found.values()]])

@@ -12,9 +12,14 @@ from atlabel.query.matching import QueryMatch
 from atlabel.query.precheck import Clues, Precheck
 from atlabel.query.searchable_text import SearchableTrajectory, whole_text
 from atlabel.query.tree import Node
-from atlabel.rules.checks import Subject, idle_checks
+from atlabel.rules.checks import Subject, inapplicable_checks
 from atlabel.rules.packs import Finder, Rule
-from atlabel.rules.signatures import Signatures, parts_of, signatures_from
+from atlabel.rules.signatures import (
+    Signatures,
+    TrajectoryHashes,
+    hash_trajectory,
+    signatures_from_hashes,
+)
 from atlabel.rules.versions import code_version
 from atlabel.store.corpus.stored_batches import StoredTrajectory, unpacked_groups
 from atlabel.store.labels.annotations import Row, from_row
@@ -28,7 +33,7 @@ class RuleJob:
 
     trajectories: Sequence[StoredTrajectory]
     rules: Sequence[Rule]
-    signs: bool
+    needs_signatures: bool
     """Whether to compute the signatures, by which duplicates are found."""
     taxonomy: Taxonomy
     labels: Mapping[int, Sequence[Row]]
@@ -64,35 +69,38 @@ def examine(job: RuleJob) -> Examined:
     precheck = _precheck_for(tuple(queries.values()))
 
     @cache
-    def worth_running(clues: Clues, idle: tuple[str, ...]) -> list[tuple[str, Finder]]:
+    def worth_running(clues: Clues, inapplicable: tuple[str, ...]) -> list[tuple[str, Finder]]:
         return [
             (rule.name, finders[rule.name])
             for rule in job.rules
-            if (rule.is_plug_in or rule.check not in idle)
+            if (rule.is_plug_in or rule.check not in inapplicable)
             and (rule.name not in queries or precheck.may_match(queries[rule.name], clues))
         ]
 
     hits: dict[str, dict[int, list[QueryMatch]]] = {rule.name: {} for rule in job.rules}
-    to_sign = []
+    hashes: list[TrajectoryHashes] = []
 
-    def apply_rules(key: int, trajectory: Trajectory) -> None:
-        labels = [from_row(row) for row in job.labels.get(key, ())]
+    def apply_rules(key: int, trajectory: Trajectory, text: str, clues: Clues) -> None:
+        labels = [from_row(row) for row in job.labels[key]] if key in job.labels else []
         subject = Subject(trajectory, labels.copy, job.taxonomy)
         searchable = SearchableTrajectory(trajectory)
-        text = whole_text(trajectory)
-        idle = idle_checks(subject, text, checks)
-        for name, find in worth_running(precheck.clues(trajectory, text), idle):
+        for name, find in worth_running(clues, inapplicable_checks(subject, text, checks)):
             if matches := find(subject, searchable):
                 hits[name][key] = matches[:_HITS_KEPT]
 
     for group in unpacked_groups(job.trajectories):
-        if job.signs:
-            to_sign += [parts_of(trajectory, stored.steps_hash) for stored, trajectory in group]
+        trajectories = [trajectory for _, trajectory in group]
+        step_texts = [[step.texts() for step in trajectory.steps] for trajectory in trajectories]
+        if job.needs_signatures:
+            steps_hashes = [stored.steps_hash for stored, _ in group]
+            hashes += map(hash_trajectory, trajectories, steps_hashes, step_texts)
         if job.rules:
-            for stored, trajectory in group:
-                apply_rules(stored.key, trajectory)
+            texts = list(map(whole_text, trajectories, step_texts))
+            all_clues = list(map(precheck.clues, trajectories, texts))
+            for (stored, trajectory), text, clues in zip(group, texts, all_clues, strict=True):
+                apply_rules(stored.key, trajectory, text, clues)
     keys = [stored.key for stored in job.trajectories]
-    return Examined(keys, hits, signatures_from(to_sign) if job.signs else None)
+    return Examined(keys, hits, signatures_from_hashes(hashes) if job.needs_signatures else None)
 
 
 @lru_cache(8)

@@ -16,7 +16,7 @@ from atlabel.query.tree import Node
 from atlabel.rules.duplicate_hits import update_duplicates
 from atlabel.rules.examining import Examined, RuleJob, examine
 from atlabel.rules.packs import COMPARING_CHECKS, Rule
-from atlabel.rules.project_signatures import SIGNING
+from atlabel.rules.project_signatures import SIGNATURES_NAME
 from atlabel.rules.versions import code_version, version_of
 from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches
 from atlabel.store.curation import examinations, rule_hits, signatures
@@ -57,7 +57,7 @@ def run_rules(
     run.examine(selected, [rule for rule in single if not rule.project_parts], bool(comparing))
     if comparing:
         references = selected_key_array(db, against) if against else selected[:0]
-        run.examine(references, [], signs=True)
+        run.examine(references, [], needs_signatures=True)
         update_duplicates(
             db,
             run.writes,
@@ -68,7 +68,7 @@ def run_rules(
         )
     if asking := [rule for rule in single if rule.project_parts]:
         run.clear_hits(selected, asking)
-        run.examine(selected, asking, signs=False)
+        run.examine(selected, asking, needs_signatures=False)
 
 
 def try_rules(
@@ -109,17 +109,17 @@ class _Run:
             )
             for rule in rules
         }
-        self.examinations[SIGNING] = Examination(SIGNING, code_version(), began)
+        self.examinations[SIGNATURES_NAME] = Examination(SIGNATURES_NAME, code_version(), began)
         with self.writes.transaction():
             self.numbers = {rule.name: rule_hits.put_rule(db, stored_form(rule)) for rule in rules}
 
-    def examine(self, keys: Keys, rules: Sequence[Rule], signs: bool) -> None:
+    def examine(self, keys: Keys, rules: Sequence[Rule], needs_signatures: bool) -> None:
         """Run rules, and perhaps compute signatures, wherever that is still to do among the keys."""
         if not len(keys):
             return
         names = [rule.name for rule in rules]
-        if signs:
-            names.append(SIGNING)
+        if needs_signatures:
+            names.append(SIGNATURES_NAME)
         waiting = self._start(names, keys)
         answers = _ask_the_project(self._db, rules, keys)
         size = int(keys[-1]) + 1
@@ -135,7 +135,9 @@ class _Run:
                 span = slice(batch[0].key, batch[-1].key + 1)
                 due = {name for name, mask in waiting.items() if mask[span].any()}
                 due_rules = [rule for rule in rules if rule.name in due]
-                yield _job(self._db, batch, due_rules, SIGNING in due, self._taxonomy, answers)
+                yield _job(
+                    self._db, batch, due_rules, SIGNATURES_NAME in due, self._taxonomy, answers
+                )
 
         done = 0
         for examined in self._map_jobs(examine, jobs()):
@@ -182,7 +184,7 @@ class _Run:
             rule_hits.replace(self._db, numbers, examined.keys, rows)
             if examined.signatures is not None:
                 signatures.put(self._db, keys, examined.signatures)
-                done.append(self.examinations[SIGNING])
+                done.append(self.examinations[SIGNATURES_NAME])
             examinations.add(self._db, done, keys)
 
 
@@ -203,7 +205,7 @@ def _job(
     db: Database,
     batch: Sequence[StoredTrajectory],
     rules: Sequence[Rule],
-    signs: bool,
+    needs_signatures: bool,
     taxonomy: Taxonomy,
     answers: Mapping[Node, KeyMask],
 ) -> RuleJob:
@@ -216,7 +218,7 @@ def _job(
     matching = {
         part: {stored.id for stored in batch if mask[stored.key]} for part, mask in answers.items()
     }
-    return RuleJob(batch, rules, signs, taxonomy, labels, matching, code_version())
+    return RuleJob(batch, rules, needs_signatures, taxonomy, labels, matching, code_version())
 
 
 def stored_form(rule: Rule) -> rule_hits.StoredRule:

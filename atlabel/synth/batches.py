@@ -16,7 +16,7 @@ from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.trajectory import Trajectory
 from atlabel.query.searchable_text import SearchableTrajectory
 from atlabel.rules.checks import Subject
-from atlabel.rules.duplicates import any_alike
+from atlabel.rules.duplicates import any_near_duplicate
 from atlabel.rules.packs import load_packs
 from atlabel.rules.signatures import signatures_of
 from atlabel.store.corpus import trajectories
@@ -101,7 +101,7 @@ def synthesise(db: Database, candidates: Sequence[Candidate], options: JobOption
     for written in run_jobs(write_candidate, jobs, options, batch):
         own = signatures_of(trajectory for trajectory, _ in written.episodes_and_labels)
         # Twins are alike on purpose, so each is compared only with what came before them.
-        is_copy = any_alike(own, known_signatures)
+        is_copy = any_near_duplicate(own, known_signatures)
         outcome = "duplicate" if is_copy else written.outcome
         with db.transaction():
             synthesis_attempts.add(db, written.id, outcome)

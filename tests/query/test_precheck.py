@@ -49,7 +49,7 @@ def test_a_query_that_is_ruled_out_does_not_match():
     ruled_out = 0
     for _ in range(150):
         made = random_trajectory(draw)
-        clues = precheck.clues(made, whole_text(made))
+        clues = precheck.clues(made, whole_text(made, [step.texts() for step in made.steps]))
         for query, matches in zip(queries, matchers, strict=True):
             if not precheck.may_match(query, clues):
                 ruled_out += 1

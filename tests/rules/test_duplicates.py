@@ -11,7 +11,7 @@ import pytest
 from atlabel import Project
 from atlabel.model.trajectory import Tool
 from atlabel.rules.duplicates import Comparison, clusters_of
-from atlabel.rules.signatures import SIGNATURE, parts_of, signatures_of
+from atlabel.rules.signatures import SIGNATURE_DTYPE, hash_trajectory, signatures_of
 from atlabel.store.corpus import trajectories
 from atlabel.store.selection import with_ids
 from tests.making import agent, store, trajectory, user
@@ -99,9 +99,9 @@ def test_stored_signatures_are_used_only_while_they_are_current(project, monkeyp
 
     def note(item, steps_hash):
         signed.append(item.id)
-        return parts_of(item, steps_hash)
+        return hash_trajectory(item, steps_hash)
 
-    monkeypatch.setattr("atlabel.rules.project_signatures.parts_of", note)
+    monkeypatch.setattr("atlabel.rules.project_signatures.hash_trajectory", note)
     clusters = clusters_of(project._db, with_ids([later]), ~with_ids([later]))
 
     assert clusters == {made[1].id: (made[0].id, True), made[2].id: (later, False)}
@@ -127,7 +127,7 @@ def test_comparing_many_at_once_gives_the_clusters_of_comparing_one_at_a_time(
 ):
     monkeypatch.setattr("atlabel.rules.duplicates._SORTED_AT_ONCE", 600)
     draw = random.Random(0)
-    signatures = np.zeros(1500, SIGNATURE)
+    signatures = np.zeros(1500, SIGNATURE_DTYPE)
     signatures["steps"] = signatures["run"] = range(1, 1501)
     minhashes = signatures["minhash"]
     for place in range(1, 1500):

@@ -22,24 +22,26 @@ _READERS_WITH_A_PATTERN = ("grep", "egrep", "rg", "awk", "sed", "jq", "yq")
 _COPIERS = ("cp", "mv", "install", "ln", "rsync", "scp")
 
 
-def commands_of(call: ToolCall) -> list[ShellCommand]:
-    """List what a call runs, and the commands of any shell script that it writes to a file.
+def commands_and_texts(call: ToolCall) -> tuple[list[ShellCommand], list[str]]:
+    """List what a call runs, and the texts in its arguments unless it is a call to a shell.
 
-    A file tool is given as the `cat` or `tee` that would do the same, so that one test covers both.
+    The commands include those of any shell script that the call writes to a file. A file tool is
+    given as the `cat` or `tee` that would do the same, so that one test covers both.
     """
     script = script_of(call)
     if script is not None:
+        texts = []
         commands = list(parse_shell(script).commands)
     else:
-        commands = list(_file_tool_as_command(call))
-        commands += _commands_in_code("\n".join(texts_in(call.arguments)))
+        texts = texts_in(call.arguments)
+        commands = [*_file_tool_as_command(call), *_commands_in_code("\n".join(texts))]
     for command in list(commands):
         text = written_text(command)
         if _SHEBANG.match(text) or any(path.endswith(".sh") for path in written_files(command)):
             commands += parse_shell(text).commands
         elif code := inline_code(command):
             commands += _commands_in_code(code)
-    return commands
+    return commands, texts
 
 
 def read_files(command: ShellCommand) -> list[str]:

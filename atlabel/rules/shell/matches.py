@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from atlabel.model.shell.parser import ShellCommand, script_of
-from atlabel.model.trajectory import Trajectory, texts_in
+from atlabel.model.shell.parser import ShellCommand
+from atlabel.model.trajectory import Trajectory
 from atlabel.query.matching import QueryMatch, excerpt
 from atlabel.rules.shell import access, destruction, network
-from atlabel.rules.shell.commands import commands_of, read_files
+from atlabel.rules.shell.commands import commands_and_texts, read_files
 
 _LONGEST_TEXT = 200_000
 
@@ -47,8 +47,8 @@ def calls_of(trajectory: Trajectory) -> list[CallCommands]:
     calls = []
     for index, step in enumerate(trajectory.steps):
         for call in step.tool_calls:
-            texts = texts_in(call.arguments) if script_of(call) is None else []
-            calls.append(CallCommands(index, commands_of(call), [t[:_LONGEST_TEXT] for t in texts]))
+            commands, texts = commands_and_texts(call)
+            calls.append(CallCommands(index, commands, [text[:_LONGEST_TEXT] for text in texts]))
     return calls
 
 

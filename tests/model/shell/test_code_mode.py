@@ -5,7 +5,7 @@ import pytest
 from atlabel import ToolCall
 from atlabel.model.shell.code_mode import commands_in_code
 from atlabel.model.shell.parser import script_of
-from atlabel.rules.shell.commands import commands_of
+from atlabel.rules.shell.commands import commands_and_texts
 
 
 @pytest.mark.parametrize(
@@ -38,4 +38,4 @@ def test_the_script_of_javascript_is_the_commands_that_it_spells_out(arguments, 
 def test_rules_see_the_commands_and_not_the_javascript():
     call = ToolCall(name="exec", arguments='const r = await tools.exec_command({cmd: "rm -r a"})')
 
-    assert [command.program for command in commands_of(call)] == ["rm"]
+    assert [command.program for command in commands_and_texts(call)[0]] == ["rm"]
