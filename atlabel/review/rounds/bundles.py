@@ -4,9 +4,11 @@ import os
 from collections.abc import Sequence
 from contextlib import closing
 from functools import reduce
+from itertools import chain
 from operator import or_
 from pathlib import Path
 
+from atlabel.ingest.parallel import map_in_order
 from atlabel.model.batches import batched
 from atlabel.model.errors import AtlabelError
 from atlabel.model.progress import tracked
@@ -18,8 +20,9 @@ from atlabel.review.rounds import gold_accuracy
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.review.verification.bundling import copy_tasks
 from atlabel.store import merging, settings
-from atlabel.store.corpus import trajectories
-from atlabel.store.corpus.packing import pack
+from atlabel.store.corpus import summaries, trajectories
+from atlabel.store.corpus.packing import Packed, pack_with_stored_steps
+from atlabel.store.corpus.stored_batches import StoredTrajectory, read_batches, unpacked_groups
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations, annotators, instructions, rulings, tags, taxonomies
 from atlabel.store.questions import verifications
@@ -28,6 +31,7 @@ from atlabel.store.teams import leases, rounds
 from atlabel.system.atomic_files import atomic_path
 
 _BATCH = 200
+_FEWEST_FOR_WORKERS = 10_000
 
 
 def write_bundle(
@@ -38,6 +42,7 @@ def write_bundle(
     round_name: str | None,
     size: int,
     reveals: Sequence[str] = (),
+    workers: int = 1,
 ) -> int:
     """Write a person's share of the rounds and samples to a new file, and count its trajectories.
 
@@ -61,8 +66,9 @@ def write_bundle(
     round_names = [round_.name for round_ in their_rounds]
     shares = [merging.assigned_to(annotator, name) for name in round_names] + tasks
     selection &= reduce(or_, shares) if shares else rounds.NOT_EXCLUDED
+    keys = {id_: key for key, id_ in summaries.keys_and_ids(db, selection)}
     # They are sorted by id, because the order of import can give the label away.
-    ids = sorted(rounds.ids(db, selection))
+    ids = sorted(keys)
     if not ids:
         raise AtlabelError(f"There is nothing for {annotator} to label.")
     with (
@@ -70,24 +76,37 @@ def write_bundle(
         closing(Database(draft, create=True)) as bundle,
         bundle.transaction(),
     ):
-        _fill(bundle, db, annotator, ids, round_names)
+        _copy_blinded(bundle, db, [keys[id_] for id_ in ids], workers)
+        _copy_work(bundle, db, annotator, ids, round_names)
         copy_tasks(bundle, db, annotator)
         blindness.mark_bundle(bundle, reveals)
     return len(ids)
 
 
-def _fill(
+def _copy_blinded(bundle: Database, db: Database, keys: Sequence[int], workers: int) -> None:
+    if len(keys) < _FEWEST_FOR_WORKERS:
+        workers = 1
+    packs = chain.from_iterable(map_in_order(_pack_blinded, read_batches(db, keys), workers))
+    for batch in batched(tracked(packs, "Bundling", len(keys)), _BATCH):
+        trajectories.add(bundle, batch)
+
+
+def _pack_blinded(batch: Sequence[StoredTrajectory]) -> list[Packed]:
+    """Blind each heading. The steps stay as they are, so they are not compressed again."""
+    return [
+        pack_with_stored_steps(blinded(trajectory), stored.steps_hash, stored.chunks)
+        for group in unpacked_groups(batch)
+        for stored, trajectory in group
+    ]
+
+
+def _copy_work(
     bundle: Database, db: Database, annotator: str, ids: Sequence[str], round_names: Sequence[str]
 ) -> None:
-    for batch in batched(tracked(ids, "Bundling", len(ids)), _BATCH):
-        trajectories.add(bundle, [pack(blinded(trajectories.load(db, id_))) for id_ in batch])
-        own_labels = [
-            event
-            for id_ in batch
-            for event in annotations.history(db, id_)
-            if (event.annotator, event.kind) == (annotator, "human") and event.purpose != "decision"
-        ]
-        annotations.add_copies(bundle, own_labels)
+    """Copy a person's own labels and tags, their share of the rounds, and the guidance."""
+    for batch in batched(tracked(ids, "Bundling labels", len(ids)), _BATCH):
+        own_events = annotations.events_of_person(db, annotator, batch)
+        annotations.add_copies(bundle, [e for e in own_events if e.purpose != "decision"])
         tags.copy_own(bundle, db, annotator, batch)
     merging.copy_reading_history(bundle, db, ids, blind=True)
     merging.copy_share(bundle, db, annotator, round_names)

@@ -57,7 +57,7 @@ def write_bundle(context: Context, request: BundleRequest) -> WrittenBundle:
     selection = context.select(request.where)
     reveals = blindness.revealed_by_draw(context.db, request.where)
     count = bundles.write_bundle(
-        context.db, path, annotator, selection, request.round, request.size, reveals
+        context.db, path, annotator, selection, request.round, request.size, reveals, _workers()
     )
     logger.info("Bundled %d trajectories for %s in %s.", count, annotator, path)
     return WrittenBundle(str(request.output), annotator, count)
@@ -65,7 +65,6 @@ def write_bundle(context: Context, request: BundleRequest) -> WrittenBundle:
 
 def merge_projects(context: Context, request: MergeRequest) -> MergeReport:
     """Add what other project files hold. The order and any repetition make no difference."""
-    from atlabel.ingest.parallel import usable_cores
     from atlabel.review.rounds.merge import merge
 
     paths = [Path(path) for path in request.paths]
@@ -73,4 +72,10 @@ def merge_projects(context: Context, request: MergeRequest) -> MergeReport:
         if not path.is_file():
             raise NotFoundError(f"{path}: there is no project file here to merge.")
     logger.info("Merging %s.", ", ".join(map(str, paths)))
-    return merge(context.db, paths, usable_cores() if worker_processes.are_allowed() else 1)
+    return merge(context.db, paths, _workers())
+
+
+def _workers() -> int:
+    from atlabel.ingest.parallel import usable_cores
+
+    return usable_cores() if worker_processes.are_allowed() else 1

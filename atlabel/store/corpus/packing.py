@@ -80,6 +80,14 @@ def pack_with_stored_parts(
     )
 
 
+def pack_with_stored_steps(
+    trajectory: Trajectory, hash_of_steps: str, chunks: list[tuple[int, bytes]]
+) -> Packed:
+    """Pack a trajectory whose heading has changed, and whose steps are stored in these chunks."""
+    heading = _compressed(_heading_json(trajectory))
+    return pack_with_stored_parts(trajectory, hash_of_steps, heading, chunks)
+
+
 def _summary(trajectory: Trajectory) -> Summary:
     steps = trajectory.steps
     return Summary(

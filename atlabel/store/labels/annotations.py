@@ -174,6 +174,15 @@ def events_by(db: Database, annotator: str, kind: str, trajectory: str) -> list[
     return [from_row(row) for row in db.rows(sql, (trajectory, annotator, kind))]
 
 
+def events_of_person(db: Database, annotator: str, ids: Sequence[str]) -> Iterator[Annotation]:
+    """Return one person's events on each of these trajectories, in the order of their arrival."""
+    sql = (
+        f"SELECT {_COLUMNS} FROM json_each(?) j CROSS JOIN annotations a ON a.trajectory = j.value "
+        "WHERE +a.annotator = ? AND +a.kind = 'human' ORDER BY j.key, a.seq"
+    )
+    return map(from_row, db.rows(sql, (json.dumps(ids), annotator)))
+
+
 def in_force(db: Database, like: Annotation) -> Annotation | None:
     """Return the event in force in the slot of this annotation, even if it is a withdrawal."""
     sql = (
