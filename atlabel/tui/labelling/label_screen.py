@@ -17,7 +17,7 @@ from atlabel.model.annotation import Annotation
 from atlabel.model.identity import SHORT_ID
 from atlabel.model.taxonomy import LEAF_KEYS, Dimension, Verdict
 from atlabel.model.text.phrases import counted
-from atlabel.reports.labels.annotations import asides, label_line, label_parts, leaf_title
+from atlabel.reports.labels.annotations import label_line
 from atlabel.reports.rendering.safe_text import safe_line
 from atlabel.reports.transcript.passage import Passage, Section
 from atlabel.review.labelling.session import (
@@ -30,6 +30,7 @@ from atlabel.review.labelling.session import (
 from atlabel.services.teams.own_progress import own_progress
 from atlabel.tui.keys import bind_all
 from atlabel.tui.labelling.label_bar import LabelBar
+from atlabel.tui.labelling.label_texts import label_state, question_line
 from atlabel.tui.labelling.mark_editor import MarkEditor
 from atlabel.tui.labelling.question import AnswerOption, BarQuestion, guidance_for, leaf_options
 from atlabel.tui.labelling.trajectory_screen import TrajectoryScreen
@@ -146,7 +147,9 @@ class LabelScreen(TrajectoryScreen):
         if self.is_asking:
             self._bar.show_grid(self._question_line(), self.question, self._grid_extras())
         else:
-            self._bar.show_line(self.quick_answers(), self._label_state(), self._line_extras())
+            self._bar.show_line(
+                self.quick_answers(), label_state(self.session), self._line_extras()
+            )
         is_marking = self._mark_editor.range_start is not None
         marked_range = self._mark_editor.chosen_steps() if is_marking else range(0)
         if marked_range != self.transcript.marked_range:
@@ -432,46 +435,11 @@ class LabelScreen(TrajectoryScreen):
         return None
 
     def _question_line(self) -> Text:
-        """Return the choices so far, the question, and the secondary leaves chosen for it."""
         if self.side_question is not None:
             return safe_line(self.side_question.title, "bold")
-        session = self.session
-        draft = session.current.draft
-        line = Text()
-        for part in label_parts(draft, session.taxonomy):
-            line.append_text(safe_line(part)).append(" › ")
         if self._next_leaf_is_secondary:
-            line.append("Which leaf, as a secondary label?", "bold")
-        else:
-            line.append_text(safe_line(self.question.title, "bold"))
-        if dimension := session.dimension:
-            for leaf in draft.secondary.get(dimension.id, []):
-                title = leaf_title(session.taxonomy, dimension.id, leaf)
-                line.append("  +").append_text(safe_line(title))
-        return line
-
-    def _label_state(self) -> Text:
-        """Return the saved or proposed label, and what else the person has said so far."""
-        current = self.session.current
-        taxonomy = self.session.taxonomy
-        parts = []
-        if current.saved and current.saved.status != "flag_only":
-            parts.append(safe_line(f"✓ {label_line(current.saved, taxonomy)}", "bold green"))
-        elif current.proposal:
-            proposal = label_line(current.proposal, taxonomy)
-            parts.append(safe_line(f"Proposed: {proposal}", "bold yellow"))
-        if lost := [str(mark.step) for mark in current.draft.marks if mark.lost_text]:
-            parts.append(Text(f"check the mark at step {', '.join(lost)}", "bold yellow"))
-        elif current.saved and current.saved.is_on_old_reading:
-            parts.append(Text("steps changed since", "yellow"))
-        if not self.session.is_blind:
-            parts.append(Text("not blind", "magenta"))
-        details = asides(current.draft)
-        if current.draft.marks:
-            details.insert(0, counted(len(current.draft.marks), "mark"))
-        if details:
-            parts.append(safe_line(" · ".join(details), "italic"))
-        return Text("  ").join(parts)
+            return question_line(self.session, "Which leaf, as a secondary label?")
+        return question_line(self.session, self.question.title)
 
     def _line_extras(self) -> list[AnswerOption]:
         """Return the keys that matter for this trajectory in particular."""

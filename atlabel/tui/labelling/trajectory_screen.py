@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -19,7 +19,6 @@ from atlabel.model.taxonomy import Taxonomy
 from atlabel.model.text.hidden_text import reveal
 from atlabel.model.text.phrases import counted
 from atlabel.model.trajectory import Step
-from atlabel.model.views.provenance import Tracer, ValueOrigin
 from atlabel.reports.labels.annotations import asides, label_line, mark_line, who
 from atlabel.reports.transcript import steps as step_text
 from atlabel.reports.transcript import values
@@ -29,6 +28,7 @@ from atlabel.review.labelling.looks.siblings import Sibling
 from atlabel.review.labelling.session import LabellingSession
 from atlabel.tui.keys import bind_all
 from atlabel.tui.labelling.jumping_screen import JumpingScreen
+from atlabel.tui.labelling.origin_tour import OriginTour
 from atlabel.tui.labelling.progress_counter import ProgressCounter
 from atlabel.tui.labelling.ratings_panel import NamedRating, RatingsPanel
 from atlabel.tui.labelling.request_panel import RequestPanel
@@ -41,14 +41,6 @@ _LONGEST_COPY = 70_000
 _MOST_STEPS_OUTLINED_AGAIN_AT_ONCE = 1000
 _STEP_DELAY_SECONDS = 0.25
 _SOURCE_FIELDS = {"id", "source_id", "dataset", "model", "family", "previous", "origin"}
-
-
-class _TourStop(NamedTuple):
-    """One stop on the tour of where a call's arguments came from."""
-
-    step: int
-    value: str
-    explanation: str
 
 
 class _Panes(Horizontal):
@@ -77,7 +69,7 @@ class TrajectoryScreen(JumpingScreen):
         self._ratings_panel = RatingsPanel(id="ratings")
         self._step_by_step = False
         self._own_tags: list[str] = []
-        self._tour: list[_TourStop] = []
+        self._origin_tour = OriginTour(self)
         self._arranged_for: Size | None = None
         self._ratings_columns = 0
         self._is_first_trajectory = True
@@ -94,7 +86,7 @@ class TrajectoryScreen(JumpingScreen):
     def start_trajectory(self) -> None:
         """Set the screen up for the trajectory that the session has just opened."""
         self.view = self._new_view()
-        self._tour = []
+        self._origin_tour.forget()
         self._arranged_for = None
         self.ratings = self.ratings_to_show()
         self._own_tags = self.session.own_tags()
@@ -127,7 +119,7 @@ class TrajectoryScreen(JumpingScreen):
         self.view.raw = earlier.raw
         if earlier.hints is not None:
             self.view.hints = self.session.look_at_hints()
-        self._tour = []
+        self._origin_tour.forget()
         self._arranged_for = None
         count = self._part_count()
         if self._step_by_step:
@@ -297,20 +289,7 @@ class TrajectoryScreen(JumpingScreen):
         self._open_sections("Tool definitions", sections, "This log has no tool definitions.")
 
     def action_origin(self) -> None:
-        """Start a tour of where the call's arguments came from, or go on to its next stop."""
-        index = self.transcript.cursor
-        if len(self._tour) > 1 and self._tour[0].step == index:
-            del self._tour[0]
-            self._visit(self._tour[0])
-            return
-        view = self.view
-        calls = self._current_step().tool_calls
-
-        def trace() -> list[ValueOrigin]:
-            tracer = Tracer(view.steps, view.trajectory.heading.tools)
-            return [origin for call in calls for origin in tracer.sources(index, call)]
-
-        self.run_job(trace, partial(self._start_tour, index))
+        self._origin_tour.advance()
 
     # Looks, which the session records
 
@@ -412,28 +391,6 @@ class TrajectoryScreen(JumpingScreen):
             self.app.push_screen(SectionsScreen(title, listed))
         else:
             self.show_notice(otherwise)
-
-    def _start_tour(self, call_step: int, origins: list[ValueOrigin]) -> None:
-        # Values that came from a tool's result are the likeliest to matter, so they go first.
-        origins = sorted(origins, key=lambda origin: origin.vouched_by != "result")
-        explanations = [f"{origin.argument}: {origin.describe()}" for origin in origins]
-        self._tour = [
-            _TourStop(origin.step, origin.value, explanation)
-            for origin, explanation in zip(origins, explanations, strict=True)
-            if origin.step is not None
-        ]
-        if self._tour:
-            self._tour.append(_TourStop(call_step, "", "Back at the call."))
-            self._visit(self._tour[0])
-        else:
-            self.show_notice("; ".join(explanations) or "This step passes no value to trace.")
-
-    def _visit(self, stop: _TourStop) -> None:
-        self.show_transcript()
-        self.go_to(stop.step)
-        self.transcript.highlight(stop.value[:60])
-        self.transcript.show_first_match(stop.step)
-        self.show_notice(stop.explanation)
 
 
 def _plain_text(step: Step) -> str:
