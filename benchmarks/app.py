@@ -15,8 +15,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 
+import psutil
+
 from benchmarks.measuring import ATLABEL, peak_megabytes, report
 
+IDLE_PERCENT = 5
 BARE = [
     sys.executable,
     "-c",
@@ -29,7 +32,8 @@ BARE = [
 def launched(words):
     """Start a program, and yield its launch time and two functions that measure it further.
 
-    The first gives the 95th percentile of a key's latency, and the second the peak megabytes.
+    The first gives the 95th percentile of a key's latency, and the second the peak megabytes
+    once the program has finished its background work.
     """
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (48, 160))
@@ -63,8 +67,16 @@ def launched(words):
             times.append(last_paint(0.1) - pressed)
         return quantiles(times, n=20)[-1]
 
+    def final_peak():
+        process = psutil.Process(child.pid)
+        process.cpu_percent()
+        last_paint(1)
+        while process.cpu_percent() > IDLE_PERCENT:
+            last_paint(1)
+        return peak_megabytes(child.pid)
+
     try:
-        yield ready, key_latency, lambda: peak_megabytes(child.pid)
+        yield ready, key_latency, final_peak
     finally:
         child.kill()
         child.wait()

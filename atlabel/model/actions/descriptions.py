@@ -42,7 +42,7 @@ _MAIN_ARGUMENTS = ("pattern", "query", "description", "message", "result", "thou
 _PARTIAL_READ_ARGUMENTS = ("offset", "limit", "view_range", "start_line", "end_line")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class CallDescription:
     """What a call does, as far as that can be said without its result."""
 

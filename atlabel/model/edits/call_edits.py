@@ -50,7 +50,7 @@ _SEARCH_AND_REPLACE = re.compile(
 _LARGEST_TEXT = 2_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class CallEdits:
     """The edits that one call asks for. Whether they were made depends on its result."""
 
@@ -87,7 +87,7 @@ def edits_of(call: ToolCall, files: KnownFiles) -> CallEdits:
         return replace(found, shown_arguments=(), shown_texts=texts)
     folder = _first_text(arguments, _FOLDER_NAMES)
     edits, texts, made_first, only_edits = script_edits(script, files, folder[1] if folder else "")
-    return CallEdits(edits, (), texts, made_first, only_edits)
+    return CallEdits(edits, (), texts, made_first, only_edits) if edits else NO_EDITS
 
 
 def path_of(arguments: Arguments) -> str | None:

@@ -15,7 +15,7 @@ _MOST_LINE_PAIRS = 1_000_000
 _Opcode = tuple[str, int, int, int, int]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class FileEdit:
     """A change that a tool call makes to a file, as far as the log shows it."""
 
