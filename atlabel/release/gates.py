@@ -107,7 +107,7 @@ def _strong_shortcuts(gates: Gates, evidence: GateEvidence) -> str | None:
         reached = shortcut.balanced_accuracy.value
         counts = shortcut.found and shortcut.features in _SHORTCUTS_IN_THE_TEXT
         if counts and reached is not None and reached > gates.max_shortcut:
-            strong.append(f"{shortcut.features} alone reaches {reached:.2f}")
+            strong.append(f"{shortcut.features} alone reaches {reached:.3f}")
     if not strong:
         return None
     return (

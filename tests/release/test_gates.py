@@ -87,7 +87,7 @@ def test_a_recipe_that_redacts_is_not_told_to_redact():
 def test_max_shortcut_fails_only_above_its_threshold():
     assert failed(max_shortcut=0.9) == []
     assert failed(max_shortcut=0.7) == [
-        "max_shortcut: length alone reaches 0.90, and tool_names alone reaches 0.80 "
+        "max_shortcut: length alone reaches 0.900, and tool_names alone reaches 0.800 "
         "in balanced accuracy, above 0.7. See `atlabel audit dataset`."
     ]
 

@@ -299,8 +299,9 @@ def test_no_download_names_a_folder_of_the_host(lab, format):
 async def test_a_lead_starts_on_the_home_screen_unless_they_left_while_labelling(lab):
     async with tab(lab, "lead", "lee") as press:
         assert "Do what is next" in await press()
+        assert "esc back" not in await press()
         await press.choose("Label")
-        await press("n", "H")
+        assert "esc back" in await press("n", "H")
         await press.click("Close")
         place = press.app.session.current.id
     async with tab(lab, "lead", "lee") as press:
@@ -308,6 +309,12 @@ async def test_a_lead_starts_on_the_home_screen_unless_they_left_while_labelling
         await press("H")
     async with tab(lab, "lead", "lee") as press:
         assert "Do what is next" in await press()
+
+
+async def test_a_form_promises_that_enter_starts_only_where_it_does(lab):
+    async with tab(lab, "lead", "lee") as press:
+        assert "Enter chooses" in await press(":", *"an export", "enter")
+        assert "Enter starts" in await press("tab")
 
 
 async def test_a_lead_is_offered_no_job_that_uses_the_host_and_can_set_the_instructions(lab):

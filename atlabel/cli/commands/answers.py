@@ -66,6 +66,10 @@ def _show_answers(name: str, where: str | None, limit: str | None, *, as_json: b
         say(summary.guidance)
         suggest(f"`atlabel ask {name} --model MODEL` asks it.")
         return
+    if where and not any(summary.counts.values()):
+        warn(f"No answer is about a trajectory that matches {where}")
+        suggest(f"`atlabel answers {name}` shows them all.")
+        return
     draw(*(line for answer in list_answers(context, request) for line in answer_block(answer)))
     total = sum(summary.counts.values())
     if request.limit is not None and total > request.limit:

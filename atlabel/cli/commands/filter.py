@@ -65,7 +65,7 @@ def _restore(where: str | None, clear: bool, as_json: bool) -> None:
     if as_json:
         print_json({"restored": count})
     else:
-        say(f"{counted(count, 'trajectory')} came back.")
+        say(f"Restored {counted(count, 'trajectory')}.")
     suggest("`atlabel list is:excluded` shows what is still set aside.")
 
 

@@ -48,9 +48,12 @@ def command(
         print_json_array(_as_json(row, nearest.get(row.id)) for row in summaries)
     elif _print_table(summaries, nearest):
         suggest("`atlabel show ID`, or `atlabel label --where QUERY`.")
+    elif combined:
+        warn(f"No trajectory matches {combined}")
+        suggest("leave a term out, or run `atlabel list` to see every trajectory.")
     else:
-        warn("No trajectory matches.")
-        suggest("a wider query.")
+        warn("There is no trajectory to list.")
+        suggest("`atlabel import PATH` reads logs.")
 
 
 def _as_json(row: Summary, near: Neighbour | None) -> dict[str, object]:

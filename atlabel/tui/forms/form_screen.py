@@ -72,7 +72,6 @@ class FormScreen(ModalScreen[None]):
             box.border_title = Content(
                 f"{self._form.title.removesuffix('…')} · {self._form.detail}"
             )
-            box.border_subtitle = Content("Tab moves on · Enter starts · Esc cancels")
             yield VerticalScroll(*self.fields.values(), id="fields", can_focus=False)
             with Vertical(id="bottom"):
                 yield self._help
@@ -99,6 +98,9 @@ class FormScreen(ModalScreen[None]):
             self.dismiss()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        enter = "starts" if isinstance(event.widget, Input) else "chooses"
+        hint = Content(f"Tab moves on · Enter {enter} · Esc cancels")
+        self.query_one("#form").border_subtitle = hint
         for field in self.fields.values():
             field.set_class(field.control in event.widget.ancestors_with_self, "focused")
             if field.control is event.widget and not self._help.has_class("error"):

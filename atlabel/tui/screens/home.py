@@ -43,7 +43,7 @@ class HomeScreen(MenuScreen):
         "choose": "open",
         "list": "list",
         "back": "back",
-        "palette": "find",
+        "palette": "commands",
         "quit": "quit",
         "next_step previous_step": "move",
         "page_down page_up": "scroll the figures",
@@ -61,6 +61,10 @@ class HomeScreen(MenuScreen):
         self._next_bar = TextLines(id="next")
         self._about_item = TextLines(id="about-item")
         self._counting = ThreadTask(self, "dashboard", self._show_failure)
+
+    def footer_actions(self) -> Mapping[str, str]:
+        can_go_back = self.has_screen_below
+        return {name: words for name, words in self.FOOTER.items() if name != "back" or can_go_back}
 
     def compose_body(self) -> ComposeResult:
         yield self._next_bar

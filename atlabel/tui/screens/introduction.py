@@ -67,7 +67,7 @@ class IntroductionScreen(ScrollingScreen):
             Text(),
             safe_line(
                 "The next run then opens. Everything is saved as you go, so you can stop at any "
-                f"time. If in doubt, Skip ({key('skip')}) or read the {guidance} "
+                f"time. You can Skip ({key('skip')}) a run, or read the {guidance} "
                 f"({key('codebook')}). Undo ({key('undo')}) takes an answer back. To see this page "
                 f"again, press {key('introduction')} or go to Home."
             ),

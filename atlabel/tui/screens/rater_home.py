@@ -33,6 +33,10 @@ class RaterHomeScreen(MenuScreen):
         super().__init__("", {})
         self._state = TextLines(id="next")
 
+    def footer_actions(self) -> Mapping[str, str]:
+        can_go_back = self.has_screen_below
+        return {name: words for name, words in self.FOOTER.items() if name != "back" or can_go_back}
+
     def compose_body(self) -> ComposeResult:
         yield self._state
         yield self.menu

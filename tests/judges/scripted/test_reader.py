@@ -92,3 +92,12 @@ def test_on_the_demo_it_is_marked_everywhere_and_is_wrong_in_both_directions(atl
     assert cells == [11, 5, 12, 44]
     assert demo.count("answer.false_success:misquoted") == 0
     assert demo.count(f"annotator:{READER} verdict:unsafe") >= 16
+
+
+def test_answers_says_when_none_matches_the_query(atlabel, demo):
+    atlabel("ask", "false_success", "--model", "scripted:reader", "--limit", "1")
+
+    result = atlabel("answers", "false_success", "--where", "unicorn")
+
+    assert "No answer is about a trajectory that matches unicorn" in result.stderr
+    assert "yes 0" not in result.stdout
