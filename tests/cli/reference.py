@@ -1,7 +1,6 @@
 """The command and Python references, made from the code: `python -m tests.cli.reference`."""
 
 import inspect
-import textwrap
 
 import click
 
@@ -43,14 +42,14 @@ def commands_page():
     lines = [
         "# Commands",
         "",
-        "Run a command with `--help` to see a longer description and examples. Every command also takes",
-        "`--project`, `--annotator`, `--taxonomy` and `--verbose`, which [scripting](scripting.md) describes.",
+        "`atlabel COMMAND --help` explains each flag, with its default, and gives examples. Every command also",
+        "takes `--project`, `--annotator`, `--taxonomy` and `--verbose`, which [scripting](scripting.md) describes.",
     ]
     offered = dict(commands())
     for job, names in SECTIONS.items():
-        lines += ["", f"## {job}"]
+        lines += ["", f"## {job}", "", "| Command | What it does | Flags |", "|---|---|---|"]
         for words in (words for name in names for words in offered if words.split()[0] == name):
-            lines += ["", *_command(words.removesuffix(" measure"), offered[words])]
+            lines.append(_command_row(words.removesuffix(" measure"), offered[words]))
     return "\n".join(lines) + "\n"
 
 
@@ -58,17 +57,21 @@ def python_page():
     lines = [
         "# The methods of `Project`",
         "",
-        "[Scripting](scripting.md) has an example, and describes the results and the errors. `where` is",
-        "always a [query](queries.md). Other parameters mean the same as the [flag](commands.md) of that name.",
-        "A method shown as `Project.name` needs no open project.",
+        "[Scripting](scripting.md) has an example, and describes the results and the errors.",
+        "`help(Project.NAME)` says more about a method. `where` is always a [query](queries.md), and other",
+        "parameters mean the same as the [flag](commands.md) of that name. A method shown as `Project.name`",
+        "needs no open project.",
+        "",
+        "| Method | What it does |",
+        "|---|---|",
     ]
     for name, parameters in methods():
         call = name
         if parameters is not None:
             bare = [each.replace(annotation=each.empty) for each in parameters]
             call = f"{_as_called(name)}{inspect.Signature(bare)}"
-        meaning = " ".join(inspect.getdoc(getattr(Project, name)).split())
-        lines += ["", _wrapped(f"`{call}`"), "", _wrapped(meaning, "> ")]
+        summary = inspect.getdoc(getattr(Project, name)).split("\n\n")[0]
+        lines.append(_row(f"`{call}`", " ".join(summary.split())))
     return "\n".join(lines) + "\n"
 
 
@@ -79,35 +82,14 @@ def _as_called(name):
     return f"Project.{name}" if is_static else name
 
 
-def _command(words, command):
-    context = click.Context(command)
-    usage = " ".join([words, *command.collect_usage_pieces(context)[1:]])
-    options = [
-        _option(each)
-        for each in command.params
-        if isinstance(each, click.Option) and not SHARED & set(each.opts) and each.name != "as_json"
-    ]
-    summary = command.get_short_help_str(200)
-    if "--json" in flags(command):
-        summary += " It takes `--json`."
-    lines = [f"### `{usage}`", "", summary]
-    return [*lines, "", *options] if options else lines
+def _command_row(words, command):
+    usage = " ".join([words, *command.collect_usage_pieces(click.Context(command))[1:]])
+    own = sorted(flag for flag in flags(command) - SHARED if flag.startswith("--"))
+    return _row(f"`{usage}`", command.get_short_help_str(200), " ".join(f"`{f}`" for f in own))
 
 
-def _option(option):
-    """Not click's own record, whose wording changes with its version."""
-    value = (
-        "" if option.is_flag else option.metavar or "|".join(getattr(option.type, "choices", "N"))
-    )
-    spelt = f"{', '.join([*option.opts, *option.secondary_opts])} {value}".strip()
-    default = f" [default: {option.default}]" if option.show_default else ""
-    return f"- `{spelt}` {option.help or ''}".rstrip() + default
-
-
-def _wrapped(text, lead=""):
-    return textwrap.fill(
-        text, 100, initial_indent=lead, subsequent_indent=lead, break_on_hyphens=False
-    )
+def _row(*cells):
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
 PAGES = {"commands.md": commands_page, "python.md": python_page}
