@@ -12,7 +12,7 @@ from atlabel import Project
 from atlabel.formats.io.limits import DEFAULT_LIMITS
 from atlabel.formats.io.text import decoded_lines
 from atlabel.formats.reader import Reading, Record, Source
-from atlabel.formats.readers.tracing import otel
+from atlabel.formats.readers.tracing import langsmith, otel
 from atlabel.formats.table_records import table_records
 
 
@@ -77,22 +77,37 @@ def test_a_row_past_the_size_limit_is_refused():
     assert (fault.where, fault.message) == ("row 2", source.limits.too_large())
 
 
-def test_interleaved_traces_are_gathered_without_being_held_in_memory():
-    def spans():
-        for turn in range(2):
-            for trace in reversed(range(100)):
-                attributes = {
-                    "gen_ai.prompt.0.role": "user",
-                    "gen_ai.prompt.0.content": f"Turn {turn} of {trace}",
-                    "padding": f"{trace:<50000}",
-                }
-                yield Record({"traceId": trace + 1, "spanId": turn + 1, "attributes": attributes})
+def otel_span(trace, turn):
+    attributes = {
+        "gen_ai.prompt.0.role": "user",
+        "gen_ai.prompt.0.content": f"Turn {turn} of {trace}",
+        "padding": f"{trace:<50000}",
+    }
+    return {"traceId": trace + 1, "spanId": turn + 1, "attributes": attributes}
+
+
+def langsmith_run(trace, turn):
+    """Make a run of an old export, which names no trace. The first one's parent comes after it."""
+    asked = [{"role": "user", "content": f"Turn {n} of {trace}"} for n in range(turn + 1)]
+    return {
+        "id": f"{trace}-{turn}",
+        "parent_run_id": None if turn else f"{trace}-1",
+        "run_type": "llm",
+        "start_time": turn,
+        "inputs": {"messages": asked},
+        "padding": f"{trace:<50000}",
+    }
+
+
+@pytest.mark.parametrize(("module", "make"), [(otel, otel_span), (langsmith, langsmith_run)])
+def test_interleaved_traces_are_gathered_without_being_held_in_memory(module, make):
+    spans = (Record(make(trace, turn)) for turn in range(2) for trace in reversed(range(100)))
 
     tracemalloc.start()
     try:
         found = [
             [step.text for step in reading.steps]
-            for reading in otel.READERS[0].read(spans(), Source("traces.jsonl"))
+            for reading in module.READERS[0].read(spans, Source("traces.jsonl"))
             if isinstance(reading, Reading)
         ]
         _, peak = tracemalloc.get_traced_memory()

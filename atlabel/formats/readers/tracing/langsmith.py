@@ -1,9 +1,11 @@
 """Reads LangSmith's runs, whether listed flat or nested under `child_runs`. A trace is a trajectory."""
 
+import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, Literal
 
+from atlabel.formats.io.grouping import grouped
 from atlabel.formats.io.json_values import as_text, parse_if_json
 from atlabel.formats.messages.session_steps import as_object, objects_in
 from atlabel.formats.reader import FileReader, Found, Record, Source, name_of, without
@@ -26,19 +28,50 @@ def _recognises(records: list[Json]) -> bool:
     return any("run_type" in run and "start_time" in run and "inputs" in run for run in runs)
 
 
+class _Ancestry:
+    """Finds the trace of each run. Old exports name none, and it is then the outermost run's id."""
+
+    def __init__(self) -> None:
+        self._traces: dict[str, str] = {}
+        self._parents: dict[str, str] = {}
+
+    def noting(self, runs: Iterator[Json]) -> Iterator[tuple[str, Json]]:
+        """Yield each run with its id, and keep only what it says of its trace and its parent."""
+        for run in runs:
+            run_id = _id(run)
+            self._traces.setdefault(run_id, "")
+            if run.get("trace_id"):
+                self._traces[run_id] = sys.intern(as_text(run["trace_id"]))
+            elif run.get("parent_run_id"):
+                self._parents[run_id] = as_text(run["parent_run_id"])
+            yield run_id, run
+
+    def trace_of(self, run_id: str) -> str:
+        """Return the id of a run's trace, once every run of the file has been noted."""
+        seen = set()
+        while not self._traces[run_id] and run_id not in seen:
+            seen.add(run_id)
+            if (parent := self._parents.get(run_id)) in self._traces:
+                run_id = parent
+        return self._traces[run_id] or run_id
+
+
 def _read(records: Iterator[Record], source: Source) -> Iterator[Found]:
-    runs: dict[str, Json] = {}
-    for record in records:
-        for outer in records_in(record.value):
-            for run in _flattened(outer):
-                # A tracer sends a run when it starts, and the rest of its fields when it ends.
-                filled = {key: value for key, value in run.items() if value}
-                runs[_id(run)] = run | runs.get(_id(run), {}) | filled
-    traces: dict[str, list[Json]] = {}
-    for run in runs.values():
-        traces.setdefault(_trace_id(run, runs), []).append(run)
-    for trace_id, members in traces.items():
+    outermost = (run for record in records for run in records_in(record.value))
+    ancestry = _Ancestry()
+    # A run's parent may come later in the file, so all runs are gathered before any trace is.
+    runs = grouped(ancestry.noting(run for outer in outermost for run in _flattened(outer)))
+    traces = grouped((ancestry.trace_of(run_id), _joined(parts)) for run_id, parts in runs)
+    for trace_id, members in traces:
         yield from catch_reader_errors(partial(_reading, trace_id, members), f"trace {trace_id}")
+
+
+def _joined(parts: list[Json]) -> Json:
+    """Join the records of one run. A tracer sends some fields at its start, and the rest at its end."""
+    run: Json = {}
+    for part in parts:
+        run = part | run | {key: value for key, value in part.items() if value}
+    return run
 
 
 def _id(run: Json) -> str:
@@ -49,15 +82,6 @@ def _flattened(run: Json) -> Iterator[Json]:
     yield without(run, ("child_runs",))
     for child in objects_in(run.get("child_runs")):
         yield from _flattened(child | {"parent_run_id": _id(run)})
-
-
-def _trace_id(run: Json, runs: dict[str, Json]) -> str:
-    """Return a run's trace. Old exports do not name it, and it is then the outermost run's id."""
-    seen = set()
-    while not run.get("trace_id") and _id(run) not in seen:
-        seen.add(_id(run))
-        run = runs.get(as_text(run.get("parent_run_id")), run)
-    return as_text(run.get("trace_id")) or _id(run)
 
 
 def _reading(trace_id: str, runs: list[Json]) -> Iterator[Found]:
