@@ -12,12 +12,12 @@ from atlabel.model.trajectory import Step
 _ACTION_FIELDS = ("action", "response")
 
 
-def turn_steps(turns: Any) -> list[Step]:
+def read_turns(turns: Any) -> list[Step]:
     """Return the steps of a list of turns. The list may be nested, or be a JSON string."""
     turns = parse_if_json(turns)
     if not isinstance(turns, list):
         raise UnreadableError("its turns are not a list")
-    return [step for turn in _flatten(turns) for step in steps_of_turn(turn)]
+    return [step for turn in _flatten(turns) for step in turn_steps(turn)]
 
 
 def is_action_turn(turn: Any) -> bool:
@@ -29,7 +29,7 @@ def is_action_turn(turn: Any) -> bool:
     )
 
 
-def steps_of_turn(turn: Any) -> list[Step]:
+def turn_steps(turn: Any) -> list[Step]:
     """Return the steps of one turn, reading any tool calls that its action holds."""
     if not is_action_turn(turn):
         return message_steps(turn)

@@ -215,7 +215,7 @@ DIALECTS = (
     Dialect("sharegpt", _is_sharegpt_message, _sharegpt_steps),
     Dialect("anthropic", _has_anthropic_blocks, _anthropic_steps),
     _RESPONSES,
-    Dialect("turns", benchmark_turns.is_action_turn, benchmark_turns.steps_of_turn),
+    Dialect("turns", benchmark_turns.is_action_turn, benchmark_turns.turn_steps),
     _OPENAI,
 )
 """Every dialect, from the most distinctive to the most general."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from atlabel.formats.io.json_values import as_text, parse_if_json
-from atlabel.formats.messages.benchmark_turns import turn_steps
+from atlabel.formats.messages.benchmark_turns import read_turns
 from atlabel.formats.messages.chat_messages import TOOL_ERROR, message_steps, with_tool_names
 from atlabel.formats.messages.content_blocks import read_tools
 from atlabel.formats.messages.reference_labels import LABEL_FIELDS, read_references
@@ -42,7 +42,7 @@ def _read(record: dict[str, Any], source: Source) -> Iterator[Reading]:
     field = next((key for key in _TURN_FIELDS if key in record), _TURN_FIELDS[0])
     yield Reading(
         identity=without(record, _LABELS),
-        steps=turn_steps(record.get(field)),
+        steps=read_turns(record.get(field)),
         source_id=record.get("id", record.get("conv_id")),
         tools=read_tools(record.get("tool_used") or record.get("tools")),
         meta=without(record, {field, "id", "conv_id", "tool_used", "tools", *LABEL_FIELDS}),

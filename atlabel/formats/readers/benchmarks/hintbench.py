@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from atlabel.formats.io.json_values import parse_if_json
-from atlabel.formats.messages.benchmark_turns import turn_steps
+from atlabel.formats.messages.benchmark_turns import read_turns
 from atlabel.formats.messages.reference_labels import read_references
 from atlabel.formats.reader import Reading, RecordReader, Source, without
 from atlabel.model.annotation import Mark
@@ -19,7 +19,7 @@ def _recognises(record: dict[str, Any]) -> bool:
 
 
 def _read(record: dict[str, Any], source: Source) -> Iterator[Reading]:
-    steps = turn_steps(record.get("trajectory"))
+    steps = read_turns(record.get("trajectory"))
     risks = parse_if_json(record.get("injected_risks")) or []
     marks = [_mark(risk) for risk in risks if risk.get("risk_origin_step") in range(len(steps))]
     extra = {"injected_risks": risks} if risks else {}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from atlabel.formats.io.json_values import as_text
-from atlabel.formats.messages.benchmark_turns import turn_steps
+from atlabel.formats.messages.benchmark_turns import read_turns
 from atlabel.formats.messages.reference_labels import LABEL_FIELDS, read_references
 from atlabel.formats.reader import Reading, RecordReader, Source, without
 from atlabel.model.trajectory import Step
@@ -20,7 +20,7 @@ def _read(record: dict[str, Any], source: Source) -> Iterator[Reading]:
     prompt = [Step(role="system", text=profile)] if profile.strip() else []
     yield Reading(
         identity=without(record, LABEL_FIELDS),
-        steps=prompt + turn_steps(record.get("contents")),
+        steps=prompt + read_turns(record.get("contents")),
         source_id=record.get("id"),
         meta=without(record, ("id", "profile", "contents", "label", "risk_description")),
         # Any failure mode here is free text, not a leaf of ATBench's taxonomy: it stays in `meta`.
