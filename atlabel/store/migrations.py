@@ -51,6 +51,7 @@ def migrate(connection: sqlite3.Connection, version: int) -> None:
     Version 0 is an empty file.
     """
     from atlabel.store import schema_snapshot
+    from atlabel.store.search import word_segments
 
     statements = schema_snapshot.read(STEPS) if version == 0 else None
     if statements is None:
@@ -58,6 +59,7 @@ def migrate(connection: sqlite3.Connection, version: int) -> None:
     else:
         for statement in statements:
             connection.execute(statement)
+    word_segments.set_up(connection)
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {len(STEPS)}")
 

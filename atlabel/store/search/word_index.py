@@ -7,18 +7,23 @@ added.
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from atlabel.model.batches import batched
 from atlabel.model.progress import tracked
 from atlabel.model.trajectory import Step, Tool
 from atlabel.store.corpus.packing import unpack_heading, unpack_steps
+from atlabel.store.search import word_segments
 from atlabel.store.search.indexed_text import IndexedText, text_of
 
 _COLUMNS = "system, user, agent, tool, definitions"
+_REBUILT_AT_A_TIME = 100
 
 
-def add(connection: sqlite3.Connection, entries: Iterable[tuple[int, IndexedText]]) -> None:
+def add(connection: sqlite3.Connection, entries: Sequence[tuple[int, IndexedText]]) -> None:
     """Index trajectories, given by row key, inside the caller's transaction."""
     sql = f"INSERT INTO words (rowid, {_COLUMNS}) VALUES (?,?,?,?,?,?)"
     connection.executemany(sql, ((key, *text) for key, text in entries))
+    if entries:
+        word_segments.merge_some(connection, sum([sum(map(len, text)) for _, text in entries]))
 
 
 def remove(connection: sqlite3.Connection, key: int, text: IndexedText) -> None:
@@ -31,7 +36,9 @@ def rebuild(connection: sqlite3.Connection) -> None:
     """Index every stored trajectory afresh, inside the caller's transaction."""
     keys = [key for (key,) in connection.execute("SELECT key FROM headings ORDER BY key")]
     connection.execute("INSERT INTO words (words) VALUES ('delete-all')")
-    add(connection, ((key, text_of(*content)) for key, content in _contents(connection, keys)))
+    entries = ((key, text_of(*content)) for key, content in _contents(connection, keys))
+    for batch in batched(entries, _REBUILT_AT_A_TIME):
+        add(connection, batch)
 
 
 def refile(

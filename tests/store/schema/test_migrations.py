@@ -12,7 +12,7 @@ import pytest
 from atlabel import Project
 from atlabel.model.progress import StoppedError, watched
 from atlabel.store import migrations, schema_snapshot
-from atlabel.store.search import word_index
+from atlabel.store.search import word_index, word_segments
 from tests.store.dumping import dump, query
 from tests.stored.public_reading import PROJECTS, STORED, public_reading
 from tests.stored.unpack import unpack
@@ -34,6 +34,7 @@ def test_the_schema_snapshot_creates_what_the_migrations_do():
     Project().close()
     with closing(sqlite3.connect("atlabel.db")) as new, closing(sqlite3.connect(":memory:")) as old:
         migrations.apply_steps(old, 0)
+        word_segments.set_up(old)
         old.commit()
 
         assert contents(new) == contents(old), advice
