@@ -30,6 +30,7 @@ from atlabel.store.labels import annotations, tags, taxonomies
 from atlabel.store.labels.imported_labels import ImportedLabels
 from atlabel.store.questions import answers, versions
 from atlabel.store.short_writes import ShortWrites
+from atlabel.system.garbage_collection import collecting_rarely
 
 _JOBS_PER_BATCH = 3
 
@@ -49,7 +50,7 @@ def import_files(
     seen: set[str] = set()
     prepared = map_in_order(partial(prepare, options), split_into_jobs(files, options), workers)
     writer = ShortWrites(db)
-    with writer.joined_while_alone():
+    with collecting_rarely(), writer.joined_while_alone():
         for results in batched(prepared, _JOBS_PER_BATCH):
             outcomes = [outcome for result in results for outcome in result]
             if options.follow:

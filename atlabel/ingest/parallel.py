@@ -1,6 +1,5 @@
 """Spreads work over several processes, once there is enough of it to pay for starting them."""
 
-import gc
 import os
 import signal
 import sys
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from atlabel.model.errors import AtlabelError
 from atlabel.system.cluster import cluster_client
+from atlabel.system.garbage_collection import collect_rarely
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -25,7 +25,6 @@ ResultT = TypeVar("ResultT")
 
 _MIN_JOBS_FOR_POOL = 4
 _MAX_WORKERS = 4
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 _WORKER_ENDED = (
     "A worker process ended early. Either memory is short, or a script asked for several workers "
     'outside `if __name__ == "__main__":`.'
@@ -126,8 +125,7 @@ def _send_result(work: Callable[[], object], sending: "Connection") -> None:
 
 
 def _start_worker() -> None:
-    # Jobs make many objects and few cycles, so looking for cycles as often as usual is wasted.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    collect_rarely()
     _exit_with_parent()
 
 

@@ -4,7 +4,7 @@ Nothing here knows a taxonomy or a project. Ids and labels come out as they were
 that an accented letter has one encoding throughout.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +36,10 @@ class RawRating(NamedTuple):
     its own name whatever the file calls them, and the rest are under the column's name."""
     blank: dict[str, str]
     """The labels and fields whose cell is there, but is empty or says something like "NA"."""
+
+    def content(self) -> Hashable:
+        """Return a value that is equal for two ratings that say the same, whoever rated what."""
+        return tuple(self.labels.items()), tuple(self.fields.items()), tuple(self.blank.items())
 
 
 class RatingFile(NamedTuple):

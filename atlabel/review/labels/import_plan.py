@@ -27,6 +27,7 @@ from atlabel.store.database import Database
 from atlabel.store.labels import annotations, annotators
 
 _PLACES_SHOWN = 5
+_FIRST_LABELS_KEPT = 10_000
 
 
 class Defaults(NamedTuple):
@@ -62,6 +63,9 @@ class ImportPlan:
         self._planned: dict[Slot, _Planned] = {}
         self._names: dict[str, KnownNames] = {}
         self._raters: dict[tuple[str, str], str] = {}
+        self._in_project: dict[str, set[str]] = {}
+        """The names of those who had labels before the import, by kind."""
+        self._first_labels: dict[object, Annotation] = {}
         self._repeats: list[str] = []
         self._edited_since: set[Slot] = set()
 
@@ -72,24 +76,27 @@ class ImportPlan:
         """Plan the label of one row, or raise an error that says what is wrong with it."""
         kind = self._kind(row)
         rater = self._rater(row, kind)
-        events = annotations.events_by(self._db, rater, kind, trajectory.id)
-        histories = _by_slot(events)
+        histories = self._histories(rater, kind, trajectory.id)
         in_force = [history.in_force() for history in histories.values()]
-        blank = self._blank_label(row, trajectory.id, rater, kind, in_force)
-        slot = slot_of(blank)
+        slot = (trajectory.id, rater, kind, *self._round_and_check(row, in_force))
         history = histories.get(slot)
+        is_edited = history is not None and self._was_edited_since(row, history)
         earlier = history.in_force() if history else None
-        if earlier is not None and earlier.status == "withdrawn":
+        # A withdrawal leaves its slot empty, unless it is the edit that must be left alone.
+        if earlier is not None and earlier.status == "withdrawn" and not is_edited:
             earlier = None
         repeated = self._planned.get(slot)
-        base = repeated.label if repeated else content_of(earlier or blank)
-        if history and self._was_edited_since(row, history):
+        if earlier and is_edited:
             self._edited_since.add(slot)
-            label = base
+            label = repeated.label if repeated else content_of(earlier)
+        elif repeated:
+            label = self._label(row, repeated.label, trajectory, is_new=False)
+        elif earlier:
+            label = self._label(row, content_of(earlier), trajectory, is_new=False)
         else:
-            label = self._label(row, base, trajectory, is_new=not (earlier or repeated))
-        if repeated and _clash(base, label):
-            difference = "agree" if says_the_same(base, label) else "differ"
+            label = self._first_label(row, slot, trajectory)
+        if repeated and _clash(repeated.label, label):
+            difference = "agree" if says_the_same(repeated.label, label) else "differ"
             self._repeats.append(f"{repeated.where} and {row.rating.where} {difference}")
         is_outvoted = label.purpose != "practice" and any(
             slot_of(vote) != slot and vote.check == label.check and vote.created_at is not None
@@ -134,6 +141,26 @@ class ImportPlan:
             )
         return remarks
 
+    def _histories(self, rater: str, kind: str, trajectory: str) -> dict[Slot, LabelHistory]:
+        """Return what a rater has said of a trajectory so far, slot by slot."""
+        if rater not in self._in_project[kind]:
+            return {}
+        grouped: dict[Slot, list[Annotation]] = defaultdict(list)
+        for event in annotations.events_by(self._db, rater, kind, trajectory):
+            grouped[slot_of(event)].append(event)
+        return {slot: LabelHistory(events) for slot, events in grouped.items()}
+
+    def _first_label(self, row: RowContent, slot: Slot, trajectory: Summary) -> Annotation:
+        """Return a row's label for an empty slot. Rows that say the same are checked only once."""
+        said = (slot[1:], row.rating.content(), row.lists_all_leaves)
+        if known := self._first_labels.get(said):
+            return known.model_copy(update={"trajectory": trajectory.id})
+        label = self._label(row, self._blank_label(slot), trajectory, is_new=True)
+        # Marks are checked against the trajectory's steps.
+        if not label.marks and len(self._first_labels) < _FIRST_LABELS_KEPT:
+            self._first_labels[said] = label
+        return label
+
     def _label(
         self, row: RowContent, base: Annotation, trajectory: Summary, *, is_new: bool
     ) -> Annotation:
@@ -149,7 +176,8 @@ class ImportPlan:
                 "this is an adjudicator's decision, which a table cannot bring. Use "
                 "`atlabel adjudicate`, or move the project with `atlabel merge`."
             )
-        label = label.model_copy(update={"taxonomy": self._taxonomy.ref})
+        if label.taxonomy != self._taxonomy.ref:
+            label = label.model_copy(update={"taxonomy": self._taxonomy.ref})
         return checked(label, self._taxonomy, trajectory.steps)
 
     def _was_edited_since(self, row: RowContent, history: LabelHistory) -> bool:
@@ -182,7 +210,8 @@ class ImportPlan:
         return self._raters[cell, kind]
 
     def _new_rater(self, cell: str, kind: str) -> str:
-        in_project = sorted(annotators.names(self._db, kind))
+        self._in_project[kind] = annotators.names(self._db, kind)
+        in_project = sorted(self._in_project[kind])
         known = self._names.setdefault(kind, KnownNames(in_project))
         written = cell if cell in in_project else text_in(cell, in_project)
         name = known.add(annotators.spelling(self._db, written, kind))
@@ -190,15 +219,8 @@ class ImportPlan:
             self._warn(f'"{written}" was read as the rater "{name}".')
         return name
 
-    def _blank_label(
-        self,
-        row: RowContent,
-        trajectory: str,
-        rater: str,
-        kind: str,
-        in_force: Sequence[Annotation],
-    ) -> Annotation:
-        """Return an empty label in the slot that a row speaks of."""
+    def _round_and_check(self, row: RowContent, in_force: Sequence[Annotation]) -> tuple[str, str]:
+        """Return the round and the check of the slot that a row speaks of. Either may be empty."""
         known = [row.exact, *in_force] if row.exact else in_force
         cells = row.rating.fields
         check = text_in(cells.get("check", ""), [label.check for label in known]) or None
@@ -209,15 +231,15 @@ class ImportPlan:
             # A file without rounds speaks of the rater's label that counts, wherever that is.
             counting = [vote for vote in votes(in_force) if vote.check == check]
             round_name = counting[0].round if counting and counting[0].purpose == "rating" else None
-        slot = {"trajectory": trajectory, "annotator": rater, "kind": kind}
-        return Annotation.model_validate(slot | {"round": round_name, "check": check})
+        return round_name or "", check or ""
 
-
-def _by_slot(events: Sequence[Annotation]) -> dict[Slot, LabelHistory]:
-    grouped: dict[Slot, list[Annotation]] = defaultdict(list)
-    for event in events:
-        grouped[slot_of(event)].append(event)
-    return {slot: LabelHistory(group) for slot, group in grouped.items()}
+    def _blank_label(self, slot: Slot) -> Annotation:
+        trajectory, rater, kind, round_name, check = slot
+        fields = {"trajectory": trajectory, "annotator": rater, "kind": kind}
+        fields["taxonomy"] = self._taxonomy.ref
+        return Annotation.model_validate(
+            fields | {"round": round_name or None, "check": check or None}
+        )
 
 
 def _clash(first: Annotation, second: Annotation) -> bool:

@@ -19,9 +19,10 @@ from atlabel.model.summary import Summary
 from atlabel.model.text.phrases import counted
 from atlabel.review.labels.exported_finals import final_of, is_filled_in, matches_final
 from atlabel.review.labels.import_plan import Defaults, ImportPlan
-from atlabel.review.labels.item_lookup import find_trajectory
+from atlabel.review.labels.item_lookup import Item, ItemLookup
 from atlabel.review.labels.rating_cells import (
     VERDICT_COLUMNS,
+    Answers,
     RowContent,
     answers_of_row,
     exact_label,
@@ -31,12 +32,15 @@ from atlabel.store.corpus import summaries
 from atlabel.store.database import Database
 from atlabel.store.labels import annotations
 from atlabel.store.short_writes import write_in_slices
+from atlabel.system.garbage_collection import collecting_rarely
 
 _BATCH_SIZE = 1000
+_ANSWERS_KEPT = 10_000
 _RATINGS_SHEET = "ratings"
 _POOLED_COLUMNS = ("reason", "marks")
 
 
+@collecting_rarely()
 def import_labels(
     db: Database,
     path: str | Path,
@@ -95,14 +99,16 @@ class _LabelImport:
         self._report = ImportReport()
         self._plan = ImportPlan(db, self.taxonomy, defaults, self._warn)
         self._summing_up: list[tuple[str, RowContent]] = []
+        self._answers_by_cells: dict[object, Answers] = {}
 
     def read(self, file: RatingFile, *, beside_ratings: bool = False) -> None:
         """Plan the labels of a table. `beside_ratings` says that it sums up one already read."""
         for batch in batched(tracked(file.ratings, "Checking labels"), _BATCH_SIZE):
             # Outside a snapshot, each of a row's queries would take and release a lock.
             with self._db.snapshot():
+                lookup = ItemLookup(self._db, (rating.item for rating in batch), self._dataset)
                 for rating in batch:
-                    self._read_or_reject(file, rating, beside_ratings)
+                    self._read_or_reject(file, rating, lookup, beside_ratings)
         for remark, where in file.remarks.items():
             self._warn(f"{remark} (first in {where}).")
 
@@ -121,25 +127,29 @@ class _LabelImport:
         self._compare_with_labels_sheet()
         return self._report
 
-    def _read_or_reject(self, file: RatingFile, rating: RawRating, beside_ratings: bool) -> None:
+    def _read_or_reject(
+        self, file: RatingFile, rating: RawRating, lookup: ItemLookup, beside_ratings: bool
+    ) -> None:
         try:
-            self._read_row(file, rating, beside_ratings)
+            self._read_row(file, rating, lookup, beside_ratings)
         except AtlabelError as error:
             self._report.reject(self._path, rating.where, str(error))
         except ValidationError as error:
             self._report.reject(self._path, rating.where, explain(error))
 
-    def _read_row(self, file: RatingFile, rating: RawRating, beside_ratings: bool) -> None:
+    def _read_row(
+        self, file: RatingFile, rating: RawRating, lookup: ItemLookup, beside_ratings: bool
+    ) -> None:
         if self._wide_dimension and WIDE_DIMENSION in rating.labels:
             rating = rating._replace(labels={self._wide_dimension: rating.labels[WIDE_DIMENSION]})
         is_final = holds_final_labels(file.columns)
-        answers = answers_of_row(rating, self.taxonomy, self._warn)
+        answers = self._answers(rating)
         status = rating.fields.get("status", "").lower()
         if answers.is_empty() and status not in ("cannot_judge", "flag_only"):
             if "note" in rating.fields:
                 self._warn("rows that have a note, but no verdict or leaf, were left out.")
             return
-        summary = summaries.get(self._db, self._trajectory(rating, is_final))
+        summary = lookup.find(self._item(rating, is_final))
         exact = exact_label(rating, summary.id, self._warn)
         row = RowContent(rating, answers, exact, file.format in ("label-studio", "potato"))
         if not is_final:
@@ -148,6 +158,15 @@ class _LabelImport:
             self._summing_up.append((summary.id, row))
         else:
             self._read_final_label(row, summary, beside_ratings)
+
+    def _answers(self, rating: RawRating) -> Answers:
+        """Return a row's verdict and leaves. Most rows repeat those of an earlier one."""
+        cells = (tuple(rating.labels.items()), tuple(rating.blank.items()), tuple(rating.fields))
+        if cells not in self._answers_by_cells:
+            if len(self._answers_by_cells) == _ANSWERS_KEPT:
+                self._answers_by_cells.clear()
+            self._answers_by_cells[cells] = answers_of_row(rating, self.taxonomy, self._warn)
+        return self._answers_by_cells[cells]
 
     def _read_final_label(self, row: RowContent, summary: Summary, beside_ratings: bool) -> None:
         """Plan an exported final label as the importer's own, unless the project has it already."""
@@ -169,12 +188,12 @@ class _LabelImport:
             )
         self._plan.add(row._replace(rating=rating), summary)
 
-    def _trajectory(self, rating: RawRating, is_final: bool) -> str:
+    def _item(self, rating: RawRating, is_final: bool) -> Item:
         source_id = rating.fields.get("source_id")
         if is_final and source_id and not summaries.datasets_of(self._db, rating.item):
             # The trajectories came here by way of a format that gives them new ids.
-            return find_trajectory(self._db, (source_id,), self._dataset)
-        return find_trajectory(self._db, rating.item, self._dataset)
+            return (source_id,)
+        return rating.item
 
     def _compare_with_labels_sheet(self) -> None:
         differing = []

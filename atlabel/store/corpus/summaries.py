@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from atlabel.model.batches import batched
 from atlabel.model.errors import AtlabelError, NotFoundError
 from atlabel.model.summary import Summary
 from atlabel.store.corpus import running_counts
@@ -10,6 +11,7 @@ from atlabel.store.database import Database
 from atlabel.store.selection import EVERYTHING, Selection, with_ids
 
 COLUMNS = ", ".join(f"t.{name}" for name in Summary._fields)
+_NAMES_A_STATEMENT = 500
 
 
 def list_summaries(
@@ -59,12 +61,23 @@ def keys_of(db: Database, ids: Iterable[str]) -> dict[str, int]:
     return {id_: key for key, id_ in keys_and_ids(db, with_ids(ids))}
 
 
-def with_source_id(db: Database, source_id: str, dataset: str | None) -> list[str]:
-    """Return the ids of up to two trajectories with this source id, enough to tell if it is unique."""
-    sql = (
-        "SELECT id FROM trajectories WHERE source_id = ? AND dataset = coalesce(?, dataset) LIMIT 2"
-    )
-    return [id_ for (id_,) in db.rows(sql, (source_id, dataset))]
+def with_source_ids(
+    db: Database, source_ids: Iterable[str], dataset: str | None
+) -> dict[str, list[Summary]]:
+    """Map each source id to up to two trajectories that have it, enough to tell if it is unique."""
+    found: dict[str, list[Summary]] = {source_id: [] for source_id in source_ids}
+    # The names are not sent as JSON, in which SQLite would cut them short at a NUL.
+    for some in batched(found, _NAMES_A_STATEMENT):
+        rows = db.rows(
+            f"SELECT {COLUMNS} FROM (VALUES {', '.join(['(?)'] * len(some))}) wanted "
+            "CROSS JOIN trajectories t WHERE t.key IN (SELECT key FROM trajectories "
+            "WHERE source_id = wanted.column1 AND dataset = coalesce(?, dataset) LIMIT 2)",
+            (*some, dataset),
+        )
+        for summary in map(Summary._make, rows):
+            assert summary.source_id is not None
+            found[summary.source_id].append(summary)
+    return found
 
 
 def source_ids_near(db: Database, name: str) -> list[str]:

@@ -40,13 +40,19 @@ _PLAIN = (
 _NEVER_NULL = {"round": "round", "check": "check_name", "created_at": "created_at"}
 _NAMES = (*_PLAIN, *_NEVER_NULL.values(), "labels", "details")
 _FIELDS = (*_PLAIN, *_NEVER_NULL, "labels", "details")
+_IN_COLUMNS = frozenset(_FIELDS)
+_ID = _NAMES.index("id")
+_TRAJECTORY = _NAMES.index("trajectory")
 _COLUMNS = ", ".join(f"a.{name}" for name in _NAMES)
 _ONE_ROW = f"({', '.join('?' * len(_NAMES))})"
 _ROWS_A_STATEMENT = 500
 _SEQS_A_STATEMENT = 50_000
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 Row = list[object]
 
-_IN_SLOT = "trajectory = ? AND annotator = ? AND kind = ? AND round = ? AND check_name = ?"
+# Some indexes hold only one kind, so SQLite would compile a plain `kind = ?` again on every use.
+_OWN_EVENTS = "trajectory = ? AND annotator = ? AND kind = +?"
+_IN_SLOT = f"{_OWN_EVENTS} AND round = ? AND check_name = ?"
 
 
 def record(db: Database, annotation: Annotation) -> Annotation:
@@ -73,9 +79,8 @@ def add(db: Database, annotations: Iterable[Annotation]) -> int:
             if slot_of(annotation) in pending or len(pending) == _ROWS_A_STATEMENT:
                 added += insert_rows(db, list(pending.values()))
                 pending.clear()
-            event = annotation if annotation.id else _next_event(db, annotation)
-            if event is not None:
-                pending[slot_of(event)] = _to_row(event)
+            if row := _to_row(annotation) if annotation.id else _next_row(db, annotation):
+                pending[slot_of(annotation)] = row
         return added + insert_rows(db, list(pending.values()))
 
 
@@ -116,15 +121,14 @@ def rank_carry_overs(db: Database, trajectory_ids: Iterable[str]) -> None:
 
 def first_row(annotation: Annotation) -> Row:
     """Return the row that would store this annotation in an empty slot. It needs no database."""
-    event_id = annotation.id or imported_id(annotation, None)
-    return _to_row(annotation.model_copy(update={"id": event_id}))
+    fields = annotation.fingerprinted_fields()
+    row = _to_row(annotation, fields)
+    row[_ID] = annotation.id or id_from_fingerprint(content_id(fields), None)
+    return row
 
 
 class RepeatedLabel:
     """A label without an id that many trajectories have. Their rows are made by copying one."""
-
-    _ID = _NAMES.index("id")
-    _TRAJECTORY = _NAMES.index("trajectory")
 
     def __init__(self, label: Annotation) -> None:
         self._row = _to_row(label)
@@ -134,8 +138,8 @@ class RepeatedLabel:
         """Return what `first_row` gives for this label on a trajectory."""
         row = self._row.copy()
         fingerprint = content_id(self._fields | {"trajectory": trajectory_id})
-        row[self._ID] = id_from_fingerprint(fingerprint, None)
-        row[self._TRAJECTORY] = trajectory_id
+        row[_ID] = id_from_fingerprint(fingerprint, None)
+        row[_TRAJECTORY] = trajectory_id
         return row
 
 
@@ -156,8 +160,7 @@ def place_of(column: str) -> int:
 
 def trajectories_in(rows: Iterable[Row]) -> set[str]:
     """Return the ids of the trajectories that these rows are about."""
-    place = place_of("trajectory")
-    return {str(row[place]) for row in rows}
+    return {str(row[_TRAJECTORY]) for row in rows}
 
 
 def slot_history(db: Database, like: Annotation) -> LabelHistory:
@@ -168,9 +171,7 @@ def slot_history(db: Database, like: Annotation) -> LabelHistory:
 
 def events_by(db: Database, annotator: str, kind: str, trajectory: str) -> list[Annotation]:
     """Return one annotator's events of one kind on a trajectory, in every round."""
-    sql = (
-        f"SELECT {_COLUMNS} FROM annotations a WHERE trajectory = ? AND annotator = ? AND kind = ?"
-    )
+    sql = f"SELECT {_COLUMNS} FROM annotations a WHERE {_OWN_EVENTS}"
     return [from_row(row) for row in db.rows(sql, (trajectory, annotator, kind))]
 
 
@@ -362,11 +363,14 @@ def insert_rows(db: Database, rows: Sequence[Row]) -> int:
     return added
 
 
-def _next_event(db: Database, label: Annotation) -> Annotation | None:
+def _next_row(db: Database, label: Annotation) -> Row | None:
+    """Return the row that puts a label without an id in force, or None if it is in force already."""
     previous = in_force(db, label)
+    if previous is None and label.supersedes is None and label.revision == 1:
+        return first_row(label)
     if previous is not None and says_the_same(previous, label):
         return None
-    return imported_after(previous, label)
+    return _to_row(imported_after(previous, label))
 
 
 def imported_after(previous: Annotation | None, label: Annotation) -> Annotation:
@@ -387,13 +391,16 @@ def _succeeding(previous: Annotation | None) -> dict[str, Any]:
     return {"supersedes": previous.id, "revision": previous.revision + 1}
 
 
-def _to_row(event: Annotation) -> Row:
-    details = event.model_dump(exclude={*_PLAIN, *_NEVER_NULL, "labels"}, exclude_defaults=True)
+def _to_row(event: Annotation, fingerprinted: dict[str, Any] | None = None) -> Row:
+    """Return an event's row. A caller that has its `fingerprinted_fields` can save making them again."""
+    fields = fingerprinted or event.fingerprinted_fields()
+    details = {name: value for name, value in fields.items() if name not in _IN_COLUMNS}
+    values = vars(event)
     return [
-        *(getattr(event, field) for field in _PLAIN),
-        *(getattr(event, field) or "" for field in _NEVER_NULL),
-        json.dumps(event.labels, ensure_ascii=False),
-        json.dumps(details, ensure_ascii=False),
+        *[values[field] for field in _PLAIN],
+        *[values[field] or "" for field in _NEVER_NULL],
+        _as_json(event.labels) if event.labels else "{}",
+        _as_json(details) if details else "{}",
     ]
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from atlabel import Mark, Project
+from atlabel.services.context import Context
+from atlabel.services.labelling import SessionRequest, open_session
 from tests.lab import human_labels, taxonomy_file, warnings_of
 from tests.making import agent, store, trajectory, user
 
@@ -80,6 +82,30 @@ def test_the_same_file_again_leaves_a_later_edit_alone_and_says_so(lab):
 
     assert (report.imported, human_labels(lab)) == (0, [("ana", "bad", {})])
     assert "left 1 label of ana alone" in warnings_of(report)
+
+
+def test_the_same_file_again_does_not_bring_back_a_flag_that_was_taken_down(lab):
+    imported(lab, "id,rater,verdict,status,flagged", "t1,ana,,flag_only,yes")
+    session = open_session(Context(annotator="ana"), SessionRequest())
+    session.open(session.resume())
+    session.toggle_flag()
+
+    report = lab.import_labels("in.csv")
+
+    assert (report.imported, human_labels(lab)) == (0, [])
+    assert "left 1 label of ana alone" in warnings_of(report)
+
+
+def test_rows_that_say_the_same_are_each_checked_against_their_own_trajectory(lab):
+    store(lab, trajectory(user("hi"), source_id="short"), trajectory(user("ho"), source_id="t2"))
+    marked = [f"{item},ben,ok,1:comment" for item in ("t1", "short")]
+    plain = [f"{item},cy,ok," for item in ("t1", "short", "t2")]
+
+    report = imported(lab, "id,rater,verdict,marks", *marked, *plain)
+
+    assert [error["where"] for error in report.errors] == ["row 3"]
+    assert "no step 1" in report.errors[0]["message"]
+    assert len({label.trajectory for label in lab.labels(annotator="cy")}) == 3
 
 
 def test_two_rows_for_one_rating_are_reported_every_time(lab):
