@@ -5,7 +5,7 @@ added.
 """
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from atlabel.model.batches import batched
 from atlabel.model.progress import tracked
