@@ -24,7 +24,8 @@ _OWN_FIELDS = ("seconds", "id", "trajectory", "supersedes", "revision", "created
 _OWN_COLUMNS = ", ".join(f"a.{name}" for name in _OWN_FIELDS)
 _DEFAULTS = {"seconds": 0.0, "supersedes": None, "revision": 1, "created_at": None}
 _HAS_DEFAULTS = "a.seconds = 0 AND a.supersedes IS NULL AND a.revision = 1 AND a.created_at = ''"
-_LABELS_AT_A_TIME = 500
+# The text of many more would be too large for the allocator to reuse its memory.
+_LABELS_AT_A_TIME = 100
 _MOST_PATTERNS_KEPT = 10_000
 # No label holds this, so it can mark the places of the own fields in a label's JSON.
 _GAP = uuid.uuid4().hex
