@@ -24,9 +24,9 @@ def dawid_skene(ratings: Ratings, *, prior_weight: float = _PRIOR_WEIGHT) -> tup
     Plain maximum likelihood is sure of itself after a handful of ratings, and rare leaves have no
     more. So each matrix is drawn towards one in which the team errs evenly, at its usual rate.
     """
-    items, belief = majority(ratings)
+    items, probabilities = majority(ratings)
     if not len(items):
-        return items, belief
+        return items, probabilities
     place = np.searchsorted(items, ratings.item)
     labels, raters = ratings.labels, int(ratings.rater.max(initial=0)) + 1
     answer = ratings.rater * labels + ratings.label
@@ -35,18 +35,18 @@ def dawid_skene(ratings: Ratings, *, prior_weight: float = _PRIOR_WEIGHT) -> tup
     shared_place, shared_answer = place[informative], answer[informative]
     prior = prior_weight * _even_errors(ratings.paired) + 1e-12
     for _ in range(_MOST_ROUNDS):
-        logs = np.empty_like(belief)
-        for truth, likely in enumerate(belief.T):
+        logs = np.empty_like(probabilities)
+        for truth, likely in enumerate(probabilities.T):
             seen = np.bincount(shared_answer, likely[shared_place], raters * labels)
             given = seen.reshape(raters, labels) + prior[truth]
             evidence = np.log(given / given.sum(axis=1, keepdims=True)).ravel()[answer]
             prevalence = likely.sum() + prior_weight / labels + 1e-12
             logs[:, truth] = np.bincount(place, evidence, len(items)) + np.log(prevalence)
         odds = np.exp(logs - logs.max(axis=1, keepdims=True))
-        previous, belief = belief, odds / odds.sum(axis=1, keepdims=True)
-        if np.abs(belief - previous).max() < _TOLERANCE:
+        previous, probabilities = probabilities, odds / odds.sum(axis=1, keepdims=True)
+        if np.abs(probabilities - previous).max() < _TOLERANCE:
             break
-    return items, belief
+    return items, probabilities
 
 
 def _even_errors(paired: Ratings) -> Floats:

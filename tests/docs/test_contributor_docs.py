@@ -30,6 +30,15 @@ def test_every_path_that_is_named_exists(page):
     assert missing == []
 
 
+def test_every_name_in_the_architecture_is_in_the_code():
+    names = re.findall(r"`([\w.]+)`", ARCHITECTURE)
+    source = "".join(path.read_text() for path in ROOT.glob("atlabel/**/*.py"))
+    words = set(re.findall(r"\w+", source))
+
+    assert names
+    assert [name for name in names if not words.issuperset(name.split("."))] == []
+
+
 def test_each_folder_of_tests_is_named_after_a_folder_of_the_package():
     tests = ROOT / "tests"
     folders = {path.parent.relative_to(tests) for path in tests.rglob("test_*.py")}

@@ -51,7 +51,8 @@ SERVICES = {
         open_unblinded open_adjudication outside_rounds_notice list_disputes decide
         add_ruling retire_ruling requeue_labels set_instructions
         preview_round assign_round change_round draw_sample preview_sample
-        project_status project_dashboard verdict_agreement measure_agreement measure_coverage
+        project_status project_dashboard events_so_far verdict_agreement
+        measure_agreement measure_coverage
         estimate_rates score_judges audit_dataset audit_scores count_trajectories change_view
         toggle_own_tag export_for_download gather_shared
         explore revealed_by_groups keep_groups open_group

@@ -20,7 +20,7 @@ def test_each_interval_leaves_out_zero_exactly_when_its_p_is_under_five_percent(
             correlation_tests.partial_spearman(one, other, third),
             correlation_tests.spearman_difference(one, other, third),
         ):
-            assert found.p is None or found.estimate.is_beyond() == (found.p < 0.05)
+            assert found.estimate.is_beyond() == (found.p < 0.05)
 
 
 @pytest.mark.parametrize(

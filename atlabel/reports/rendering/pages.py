@@ -81,7 +81,7 @@ def _code_spans(text: str) -> list[tuple[str, bool]]:
     return [(piece, place % 2 == 1) for place, piece in enumerate(_CODE.split(text))]
 
 
-def _markdown_words(text: str) -> str:
+def _markdown_paragraph(text: str) -> str:
     pieces = []
     for piece, is_code in _code_spans(text):
         if is_code:
@@ -100,7 +100,7 @@ def _paragraphs(document: Document) -> Iterator[str]:
         if isinstance(block, Title):
             yield f"## {inert(block.text)}"
         elif isinstance(block, Paragraph):
-            yield ("> " if block.tone == "warning" else "") + _markdown_words(block.text)
+            yield ("> " if block.tone == "warning" else "") + _markdown_paragraph(block.text)
         elif isinstance(block, Grid) and block.rows:
             yield table(block.headers, block.rows)
         elif isinstance(block, HeatMap) and block.rows:

@@ -17,14 +17,17 @@ def comparable_lines(
 
     Two runs drift apart, so the nearest step in the same role with the same tools is taken.
     """
-    wanted = _likeness(steps[index])
+    wanted = _role_and_tools(steps[index])
     nearby = range(max(0, index - _STEPS_AROUND), min(len(others), index + _STEPS_AROUND + 1))
     for other in sorted(nearby, key=lambda other: abs(other - index)):
-        if _likeness(others[other]) == wanted and len(others[other].text) <= _LARGEST_COMPARED:
+        if (
+            _role_and_tools(others[other]) == wanted
+            and len(others[other].text) <= _LARGEST_COMPARED
+        ):
             texts = map(shown_text, step_section(others, other).passages)
             return frozenset(line.strip() for text in texts for line in text.split("\n"))
     return None
 
 
-def _likeness(step: Step) -> tuple[object, ...]:
+def _role_and_tools(step: Step) -> tuple[object, ...]:
     return step.role, step.tool_name, [call.name for call in step.tool_calls]

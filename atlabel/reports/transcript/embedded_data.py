@@ -19,12 +19,12 @@ class Pairs(list[tuple[object, object]]):
     """A mapping stored as a list of pairs, so that repeated keys are kept."""
 
 
-class Literal(str):
+class Verbatim(str):
     """A number or a constant, kept as the text that it had in the source."""
 
 
 _decoder = json.JSONDecoder(
-    object_pairs_hook=Pairs, parse_float=Literal, parse_int=Literal, parse_constant=Literal
+    object_pairs_hook=Pairs, parse_float=Verbatim, parse_int=Verbatim, parse_constant=Verbatim
 )
 
 
@@ -65,5 +65,5 @@ def _evaluate(node: ast.expr | None) -> object:
         case ast.Constant(value=str(text)):
             return text
         case ast.Constant() | ast.UnaryOp() | ast.Call() | ast.Name() | ast.Attribute():
-            return Literal(ast.unparse(node))
+            return Verbatim(ast.unparse(node))
     raise ValueError("not plain data")

@@ -35,8 +35,8 @@ def is_long(section: Section, sheets: Sheets, rows_of: SheetRows) -> bool:
 
 def folded_rows(section: Section, sheets: Sheets, width: int, emphasis: Emphasis) -> list[Row]:
     """Return the rows that a folded section shows, with a note in place of each run of others."""
+    # None stands for sheets that were not laid out, and whose rows are therefore not counted.
     rows: list[Row | None] = []
-    """None stands for sheets that were not laid out, and whose rows are therefore not counted."""
     previous = -1
     for sheet in _sheets_to_lay_out(sheets, emphasis):
         if sheet > previous + 1:
