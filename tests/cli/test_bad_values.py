@@ -48,7 +48,7 @@ def small(project):
 
 @pytest.mark.parametrize(("words", "command", "option"), options_of(NUMBER_TYPES))
 def test_an_impossible_number_is_refused_by_its_flag(atlabel, words, command, option):
-    values = NEVER_RIGHT if option.name == "seed" else [*NEVER_RIGHT, "-1"]
+    values = NEVER_RIGHT if option.name in ("seed", "at_least") else [*NEVER_RIGHT, "-1"]
     for value in values:
         stderr = atlabel(*command_line(words, command, option, value), status=2).stderr
         assert option.opts[-1] in stderr, value

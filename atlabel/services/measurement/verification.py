@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
 
 from atlabel.model.errors import AtlabelError, InvalidRequestError, NotFoundError
 from atlabel.model.question import AskedQuestion, Question, value_text
 from atlabel.model.verification import SampleDesign, Verification, WaitingTask
 from atlabel.services.context import Context
 from atlabel.services.requests import (
+    LARGEST_INTEGER,
     Name,
     Names,
     Number,
@@ -53,7 +56,7 @@ class VerifyRequest(SelectionRequest):
     raters: Names = []
     seed: Seed | None = None
     redraw: bool = False
-    at_least: Number | None = None
+    at_least: Annotated[Number, Field(ge=-LARGEST_INTEGER, le=LARGEST_INTEGER)] | None = None
 
 
 @open_to("lead")
