@@ -51,7 +51,7 @@ class PublishingMethods(ProjectBase):
         from atlabel.reports.sharing.page_files import write_shared, written_page
         from atlabel.services.publishing.sharing import ShareRequest
 
-        request = ShareRequest.from_arguments(locals())
+        request = ShareRequest(trajectories=trajectories, where=where, redact=redact)
         return written_page(write_shared(self.context, request, output), output)
 
     def create_release(
