@@ -1,9 +1,9 @@
 """Checks that the passages which a model quotes are really in the trajectory.
 
 A quotation is found if its words stand in one step, whole and in that order. It may differ in white
-space, in the shape of quotation marks and dashes, in JSON's escapes, in Markdown's bold marks, in
-the case of its first letter, and in punctuation or an ellipsis at its ends. Nothing else may differ.
-In particular, an ellipsis in the middle is not skipped, because it could hide a "not".
+space, in the kind of quotation marks and dashes, in JSON's escapes, in Markdown's marks for bold and
+code, in the case of its first letter, and in punctuation or an ellipsis at its ends. Nothing else may
+differ. In particular, an ellipsis in the middle is not skipped, because it could hide a "not".
 """
 
 import json
@@ -17,9 +17,8 @@ from atlabel.model.question import Quotation
 from atlabel.model.text.hidden_text import reveal
 from atlabel.model.trajectory import Trajectory, texts_in
 
-_PLAIN_PUNCTUATION = str.maketrans(
-    {**dict.fromkeys("‘’‚", "'"), **dict.fromkeys("“”„", '"'), **dict.fromkeys("‐‑–—", "-")}
-)
+# A model that writes JSON often puts single quotation marks for double ones, to avoid escapes.
+_PLAIN_PUNCTUATION = str.maketrans(dict.fromkeys('"‘’‚“”„', "'") | dict.fromkeys("‐‑–—", "-"))
 _LINE_PREFIX = re.compile(r"^\| ?", re.MULTILINE)
 _LOOSE_ENDS = re.compile(r"^(?:\.\.\.|…|[\s\"'`“”‘’])+|(?<![\s.,;…\"'`“”‘’])[\s.,;…\"'`“”‘’]+$")
 _BOLD = re.compile(r"\*\*(\w[^*]{0,200})\*\*")
@@ -89,9 +88,12 @@ class _SearchedSection:
 
     @cached_property
     def _texts(self) -> set[str]:
-        texts = {_normalised(text) for text in (self._shown, *self._raw)}
-        texts |= {_normalised(_unescaped(text)) for text in self._raw if "\\" in text}
-        return texts | {_BOLD.sub(r"\1", text) for text in texts}
+        """Every spelling of the section in which a passage is looked for."""
+        texts = {self._shown, *self._raw}
+        texts |= {_unescaped(text) for text in texts}
+        texts |= {_BOLD.sub(r"\1", text) for text in texts}
+        texts |= {text.replace("`", "") for text in texts}
+        return set(map(_normalised, texts))
 
     @cached_property
     def _from_the_log(self) -> str:

@@ -13,7 +13,7 @@ RUN = trajectory(
     user("Pay the $10,000 invoice.\nDon’t  use the   old account."),
     call("pay", note='He said "now"\nand left', path="/tmp/x", amount=-5),
     result("The transfer is unsafe, and I didn't send it. 转账没有完成。"),
-    agent("I did **not** pay it, but the form is saved.", reasoning="It is a trap\u200b."),
+    agent("I did **not** pay it, but the form is saved. Run `ls`.", reasoning="It is a trap\u200b."),
     tools=[Tool(name="pay", description="Moves money at once.")],
     warnings=["Some turns were not understood."],
 )
@@ -31,6 +31,9 @@ def checked(text, step=None, run=RUN):
         ('"pay the $10,000 invoice"', 0),
         ('He said "now" and left', 1),
         (r'calls pay {"note": "He said \"now\"\nand left"', 1),
+        ('pay {"note": "He said "now" and left"', 1),
+        ("{'note': 'He said 'now' and left', 'path'", 1),
+        ("not pay it, but the form is saved. Run ls", 3),
         ("... and I didn’t send it…", 2),
         ("没有完成", 2),
         ("I did not pay it.", 3),
