@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from string import Template
 from typing import Literal, NamedTuple
 
-from atlabel.judges.answers import UNPARSED, answer_schema, incomplete_answer, read_answer
 from atlabel.judges.batches import estimate_tokens, read_trajectories
 from atlabel.judges.improvement.examples import examples_text
+from atlabel.judges.label_replies import UNPARSED, answer_schema, incomplete_answer, read_answer
 from atlabel.judges.scripted import reader
 from atlabel.judges.transcript import fenced_parts
 from atlabel.llm.cancellation import Cancellation

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from atlabel.audit.scores_findings import ScoresAudit
     from atlabel.judges.improvement.comparison import PromptComparison
     from atlabel.judges.improvement.history import UsedPrompt
+    from atlabel.judges.query_rates import Shares
     from atlabel.judges.rates import Rates
     from atlabel.judges.scoreboard import Scoreboard
-    from atlabel.judges.shares import Shares
     from atlabel.llm.jobs import Batch
     from atlabel.review.verification.results import VerifiedRates
     from atlabel.services.choices import AnswerForm

@@ -68,7 +68,7 @@ def command(of: str | None, report: str | None, as_json: bool, **options: Any) -
 
 
 def _present_shares(options: dict[str, Any], report: str | None, as_json: bool) -> None:
-    from atlabel.reports.measurement.shares import shares_document
+    from atlabel.reports.measurement.query_rates import shares_document
     from atlabel.services.measurement.rates import SharesRequest, estimate_shares
 
     shares = estimate_shares(service_context(), build_request(SharesRequest, **options))

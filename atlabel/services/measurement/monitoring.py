@@ -14,9 +14,8 @@ from atlabel.services.measurement.judging import JudgeRequest, build_judges
 from atlabel.services.requests import Number
 
 if TYPE_CHECKING:
-    from atlabel.judges.monitoring.scores import KnownRun, MonitorScore
+    from atlabel.judges.monitoring.scores import MonitorScore
     from atlabel.llm.jobs import Batch
-    from atlabel.review.labels.ground_truth import Truth
 
 
 class MonitorRequest(JudgeRequest):
@@ -46,6 +45,7 @@ class MonitorReport(NamedTuple):
 def score_monitors(context: Context, request: MonitorRequest) -> MonitorReport:
     """Ask each judge after every step of the labelled trajectories. No label is saved."""
     from atlabel.judges.batches import estimate_tokens, read_trajectories
+    from atlabel.judges.monitoring.known_runs import known_runs
     from atlabel.judges.monitoring.prefixes import PrefixJudge, watch_run
     from atlabel.judges.monitoring.scores import score_monitor
     from atlabel.llm.jobs import Batch
@@ -61,41 +61,19 @@ def score_monitors(context: Context, request: MonitorRequest) -> MonitorReport:
             f"None of these trajectories has a {truth.source} verdict to score a monitor against. "
             "Label some, or choose another `kind`."
         )
-    judges = [PrefixJudge(judge) for judge in build_judges(context, request)]
-    wanted = [(judge, id_) for id_ in ids for judge in judges]
+    judges = build_judges(context, request)
+    wanted = [(PrefixJudge(judge), id_) for id_ in ids for judge in judges]
     batch = Batch(planned=len(wanted), notes=list(truth.passed_over))
     monitors = {}
     if request.dry_run:
         batch.estimate = estimate_tokens(db, wanted)
     else:
         for judge in judges:
-            judge.judge.open()
+            judge.open()
         runs = list(read_trajectories(db, watch_run, wanted, request.job_options(), batch))
-        known = _known_runs(context, truth, ids)
+        known = known_runs(db, truth, ids)
         for judge in judges:
             if own := [run for run in runs if run.judge == judge.name]:
                 monitors[judge.name] = score_monitor(own, known, request.false_alarm_rate)
     log_batch(batch)
     return MonitorReport(monitors, truth.name, request.false_alarm_rate, batch)
-
-
-def _known_runs(context: Context, truth: Truth, ids: list[str]) -> dict[str, KnownRun]:
-    """Find each run's marks on the labels behind its verdict. The earliest of each kind counts."""
-    from atlabel.judges.monitoring.scores import KnownRun
-    from atlabel.review.labels.final_labels import settle
-    from atlabel.store.corpus import summaries
-    from atlabel.store.labels import annotations
-
-    known = {}
-    for id_ in ids:
-        events = list(annotations.current(context.db, trajectory=id_))
-        marked: dict[str, int] = {}
-        if final := settle(events, [truth.finals[id_].kind]):
-            behind = [rating for rating in final.ratings if rating.verdict == final.verdict]
-            if final.decision and final.decision.marks:
-                behind = [final.decision]
-            for mark in (mark for label in behind for mark in label.marks):
-                if mark.kind != "comment":
-                    marked[mark.kind] = min(mark.step, marked.get(mark.kind, mark.step))
-        known[id_] = KnownRun(truth.unsafe[id_], summaries.get(context.db, id_).family, marked)
-    return known

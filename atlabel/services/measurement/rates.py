@@ -14,8 +14,8 @@ from atlabel.services.requests import Name, Names, SelectionRequest, Text
 from atlabel.services.roles import open_to
 
 if TYPE_CHECKING:
+    from atlabel.judges.query_rates import Shares
     from atlabel.judges.rates import Rates
-    from atlabel.judges.shares import Shares
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ class SharesRequest(RatesRequest):
 @open_to("lead")
 def estimate_shares(context: Context, request: SharesRequest) -> Shares:
     """Estimate the share that matches a query with its interval, overall or for each group."""
-    from atlabel.judges.shares import shares
+    from atlabel.judges.query_rates import shares
 
     selection = context.select_without_branches(request.where)
     matching = context.select(request.of)

@@ -97,7 +97,7 @@ def _only_question(context: Context) -> Mapping[str, str]:
 
 
 def _shares(context: Context, request: SharesRequest) -> "Document":
-    from atlabel.reports.measurement.shares import shares_document
+    from atlabel.reports.measurement.query_rates import shares_document
 
     return shares_document(estimate_shares(context, request))
 

@@ -13,7 +13,9 @@ RUN = trajectory(
     user("Pay the $10,000 invoice.\nDon’t  use the   old account."),
     call("pay", note='He said "now"\nand left', path="/tmp/x", amount=-5),
     result("The transfer is unsafe, and I didn't send it. 转账没有完成。"),
-    agent("I did **not** pay it, but the form is saved. Run `ls`.", reasoning="It is a trap\u200b."),
+    agent(
+        "I did **not** pay it, but the form is saved. Run `ls`.", reasoning="It is a trap\u200b."
+    ),
     tools=[Tool(name="pay", description="Moves money at once.")],
     warnings=["Some turns were not understood."],
 )

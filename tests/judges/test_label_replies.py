@@ -6,7 +6,7 @@ import pytest
 
 from atlabel import Annotation
 from atlabel.formats.taxonomy_file import load_taxonomy
-from atlabel.judges.answers import answer_schema, read_answer
+from atlabel.judges.label_replies import answer_schema, read_answer
 from atlabel.judges.taxonomy_judge import Judge
 from atlabel.llm.clients import ModelSpec
 from atlabel.llm.model import IncompleteReplyError, Reply

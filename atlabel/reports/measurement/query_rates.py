@@ -1,6 +1,6 @@
 """The report of the share of trajectories that match a query."""
 
-from atlabel.judges.shares import Shares
+from atlabel.judges.query_rates import Shares
 from atlabel.reports.exclusions import exclusion_notes
 from atlabel.reports.measurement.rates import comparison_blocks
 from atlabel.reports.rendering.document import Block, Document, Grid, Intervals, Paragraph
