@@ -33,6 +33,8 @@ class Handler(BaseHTTPRequestHandler):
         if isinstance(answer, int):
             key = self.headers["Authorization"] or self.headers["X-Api-Key"]
             return answer, {"error": {"message": f"fault, with {key}"}}
+        if isinstance(answer, Exception):
+            return 400, {"error": {"message": str(answer)}}
         if isinstance(answer, dict):
             return 200, answer
         return 200, write_response(answer, request, server)
@@ -116,7 +118,7 @@ ROUTES = {
 
 
 class ModelServer(ThreadingHTTPServer):
-    """An answer is text, a tool's name and arguments, an HTTP status, or a whole body.
+    """An answer is text, a tool's name and arguments, an HTTP status, an error or a whole body.
 
     `dialect` makes it act as a reasoning model of one provider: `claude`, `deepseek`, `gemini`,
     `openrouter`, `azure`, or `newest` for OpenAI's models that take tools only through Responses.

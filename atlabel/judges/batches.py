@@ -1,5 +1,6 @@
 """Has models read many trajectories, one job for each. `judge` and `ask` share this."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
@@ -15,6 +16,12 @@ from atlabel.store.database import Database
 
 _TYPICAL_REPLY_TOKENS = 300
 _LOADED_AT_ONCE = 500
+# Servers have no common code for a request that does not fit the model, only these words.
+_TOO_LONG = re.compile(r"context (length|window|size)|prompt is too long")
+_TOO_LONG_ADVICE = (
+    "A request did not fit the model. With a lower `context`, long trajectories are read in "
+    "smaller parts. Try two characters for each token of the model's window."
+)
 
 
 class TrajectoryPrompter(Protocol):
@@ -57,3 +64,5 @@ def read_trajectories(
             for prompter, id_ in chunk
         ]
         yield from run_jobs(work, jobs, options, batch)
+    if any(_TOO_LONG.search(error["message"]) for error in batch.errors):
+        batch.notes.append(_TOO_LONG_ADVICE)
