@@ -57,8 +57,13 @@ def warnings_of_examples(db: Database, judges: Sequence[str], measured: Selectio
     for judge in judges:
         ids = [example.trajectory for example in judge_examples(db, judge, None)]
         if ids and (count := summaries.count(db, measured & with_ids(ids))):
-            warnings.append(
-                f"{judge} was shown people's labels on {counted(count, 'trajectory')} of these, as "
-                "examples, so it looks better here than it is. The query is:test leaves them out."
-            )
+            warnings.append(examples_warning(judge, count))
     return warnings
+
+
+def examples_warning(judge: str, count: int) -> str:
+    """Say that a judge is being measured on `count` of its own examples."""
+    return (
+        f"{judge} was shown people's labels on {counted(count, 'trajectory')} of these, as "
+        "examples, so it looks better here than it is. The query is:test leaves them out."
+    )

@@ -45,6 +45,7 @@ class MonitorReport(NamedTuple):
 def score_monitors(context: Context, request: MonitorRequest) -> MonitorReport:
     """Ask each judge after every step of the labelled trajectories. No label is saved."""
     from atlabel.judges.batches import estimate_tokens, read_trajectories
+    from atlabel.judges.improvement.learning import examples_warning
     from atlabel.judges.monitoring.known_runs import known_runs
     from atlabel.judges.monitoring.prefixes import PrefixJudge, watch_run
     from atlabel.judges.monitoring.scores import score_monitor
@@ -64,6 +65,9 @@ def score_monitors(context: Context, request: MonitorRequest) -> MonitorReport:
     judges = build_judges(context, request)
     wanted = [(PrefixJudge(judge), id_) for id_ in ids for judge in judges]
     batch = Batch(planned=len(wanted), notes=list(truth.passed_over))
+    for judge in judges:
+        if seen := {example.trajectory for example in judge.examples}.intersection(ids):
+            batch.notes.append(examples_warning(judge.name, len(seen)))
     monitors = {}
     if request.dry_run:
         batch.estimate = estimate_tokens(db, wanted)

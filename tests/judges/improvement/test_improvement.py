@@ -83,6 +83,15 @@ def test_corrections_from_the_development_set_fix_the_test_set(atlabel, project,
     assert "looks better here" not in " ".join(project.score(where="is:test").warnings)
 
 
+def test_a_monitor_that_is_scored_on_its_examples_says_so(project, judged):
+    def notes(where):
+        report = project.score_monitors("openai/m", where=where, examples=2, dry_run=True)
+        return " ".join(report.batch.notes)
+
+    assert "labels on 2 trajectories of these" in notes(None)
+    assert notes("is:test") == ""
+
+
 def test_examples_stay_and_a_stopped_run_resumes(atlabel, project, server, judged):
     atlabel(*JUDGE, "--examples", "2", "--limit", "5", "--dry-run")
     assert atlabel(*JUDGE, "--json")["judged"] == 0
