@@ -16,6 +16,8 @@ COMPARED = (
     "rates --by model --kind reference",
     "coverage",
     "labels list --json",
+    "audit dataset --kind human",
+    "bundle --annotator cy -o cy.db",
     "export -o out.jsonl",
     "release create v1 --kind human",
     "filter",

@@ -112,6 +112,7 @@ def _jobs(size):
         "labels import ../judged.csv --kind model",
         "import ../more.jsonl",
         "filter",
+        "taxonomy update ../renamed.yaml --map unsafe=harmful",
     )
 
 
@@ -123,6 +124,7 @@ def _write_inputs(size, python, old_project):
         with chdir("building"):
             for line in SETTING_UP:
                 _run(python, f"{line} --project ../atlabel.db")
+    _write_next_taxonomy()
     scale.write_ratings(Path("judged.csv"), size, ["second-judge"])
     scale.write_trajectories(Path("more.jsonl"), size // 10, first_id=size)
     scale.write_trajectories(Path("other.jsonl"), size // 10, first_id=2 * size)
@@ -130,6 +132,13 @@ def _write_inputs(size, python, old_project):
     Path("other.csv").write_text("\n".join(["item,annotator,verdict", *rows]))
     for line in ("import other.jsonl", "labels import other.csv", "assign far --raters ida,jo"):
         _run(python, f"{line} --project other.db")
+
+
+def _write_next_taxonomy():
+    """Write a version that renames a verdict, so that half of all labels have to be carried over."""
+    text = (Path(__file__).parents[1] / "taxonomy" / "atbench.yaml").read_text()
+    renamed = text.replace("id: unsafe\n", "id: harmful\n").replace('version: "1"', 'version: "2"')
+    Path("renamed.yaml").write_text(renamed)
 
 
 def _run(python, line):
