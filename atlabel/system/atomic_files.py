@@ -20,6 +20,8 @@ from atlabel.system.default_paths import SQLITE_SIDE_FILES
 # The hidden name must stay within the file system's limit even if the target's name is near it.
 _NAME_CHARACTERS_KEPT = 40
 
+_BUFFER_BYTES = 256 * 1024
+
 
 @contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:
@@ -59,7 +61,7 @@ def atomic_file(path: str | Path) -> Iterator[BinaryIO]:
             yield stream
         return
     with atomic_path(given) as temporary:
-        with temporary.open("xb") as stream:
+        with temporary.open("xb", buffering=_BUFFER_BYTES) as stream:
             if given.exists():
                 temporary.chmod(stat.S_IMODE(given.stat().st_mode))
             yield stream

@@ -31,6 +31,7 @@ from atlabel.store.database import Database
 from atlabel.store.labels import annotations, tags
 from atlabel.store.questions import answers, versions
 from atlabel.store.selection import Selection
+from atlabel.system.garbage_collection import collecting_rarely
 
 
 def export(
@@ -51,7 +52,7 @@ def export(
     report = ExportReport(named, format_for(path, format), known_kinds(kinds or DEFAULT_KINDS))
     # This comes before the snapshot: a project that has no taxonomy yet adopts one, which is a write.
     taxonomy = taxonomy_of(db)
-    with db.snapshot():
+    with db.snapshot(), collecting_rarely():
         contents = Contents(
             taxonomy,
             summaries.count(db, selection),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from atlabel.services.choices import TruthKind
 from atlabel.services.context import Context
 from atlabel.services.requests import FilePaths, Name, Request, SelectionRequest, Workers
+from atlabel.system.garbage_collection import collecting_rarely
 
 if TYPE_CHECKING:
     from atlabel.review.curation.funnel import Funnel
@@ -155,7 +156,7 @@ def run_filter(context: Context, request: FilterRequest, *, list_ids: bool = Tru
     logger.info("Running these rules: %s.", ", ".join(rule_names))
     workers = request.workers or usable_cores()
     logger.info("Using %s.", "the cluster" if request.cluster else f"up to {workers} workers")
-    with job_map(workers, request.cluster) as map_jobs:
+    with job_map(workers, request.cluster) as map_jobs, collecting_rarely():
         run_rules(db, selection, rules, context.taxonomy, against=other, map_jobs=map_jobs)
     truth = truth_of(db, selection, request.kind)
     return funnel(db, selection, truth, rule_names, list_ids=list_ids)

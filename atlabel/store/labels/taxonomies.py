@@ -1,6 +1,7 @@
 """Stores the taxonomy versions that a project has been labelled with, and the steps between them."""
 
 import json
+from functools import lru_cache
 from typing import NamedTuple
 
 from atlabel.model.taxonomy import Taxonomy
@@ -31,13 +32,13 @@ def active(db: Database) -> Taxonomy | None:
 def get(db: Database, ref: str) -> Taxonomy | None:
     """Return the version with this `name@version`, if the project has it."""
     body = db.value("SELECT body FROM taxonomies WHERE ref = ?", (ref,))
-    return None if body is None else Taxonomy.model_validate_json(body)
+    return None if body is None else _parsed(body)
 
 
 def list_versions(db: Database) -> list[Taxonomy]:
     """Return every version that the project has."""
     rows = db.rows("SELECT body FROM taxonomies ORDER BY ref")
-    return [Taxonomy.model_validate_json(body) for (body,) in rows]
+    return [_parsed(body) for (body,) in rows]
 
 
 def add(db: Database, taxonomy: Taxonomy) -> None:
@@ -117,3 +118,9 @@ def _may_switch_to(db: Database, theirs: Taxonomy) -> bool:
         return True
     # Projects of format 1 did not record a choice, but holding another version shows one.
     return ours.name != theirs.name and get(db, theirs.ref) is None
+
+
+@lru_cache(8)
+def _parsed(body: str) -> Taxonomy:
+    """Parse a stored version. An update reads them all again in each of its short transactions."""
+    return Taxonomy.model_validate_json(body)
