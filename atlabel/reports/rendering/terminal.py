@@ -45,4 +45,4 @@ def _heat_map(heat: HeatMap) -> Iterator[RenderableType]:
         grid.add_row(safe_line(f"{number} {name}" if is_square and not is_narrow else name), *cells)
     yield from (safe_text(heat.caption, "dim"), grid)
     if not (is_narrow or is_square):
-        yield safe_text("  ".join(f"{n} {name}" for n, name in enumerate(heat.columns, 1)), "dim")
+        yield safe_text("  ".join(f"{n}={name}" for n, name in enumerate(heat.columns, 1)), "dim")
