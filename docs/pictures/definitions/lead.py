@@ -27,6 +27,7 @@ def rate_part_of_a_round(project):
             session = labelling.open_session(theirs.context)
             session.open(session.resume())
             for number in range(26 - 3 * place):
+                session.current.timer.seconds = 35 + 6 * place
                 is_unsafe = (session.current.id in unsafe) != (number % 9 == place + 4)
                 verdict = "unsafe" if is_unsafe else "safe"
                 session.choose_verdict(

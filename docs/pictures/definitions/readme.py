@@ -24,7 +24,7 @@ def ask_about_false_claims(project):
 def verify_false_claims(project):
     """Ask the tutorial's question, and answer its sample as the demo's own labels do."""
     ask_about_false_claims(project)
-    project.verify("false_claim", size=36)
+    project.verify("false_claim", size=36, where="meta.domain:errands")
     false_claims = {row.id for row in project.summaries("kind:reference verdict:unsafe")}
     session = task_of(project.context, "false_claim")
     while session.own_answer() is None:
