@@ -32,6 +32,7 @@ BENCHMARKS = {
     "sandbox": speed.sandbox_step,
     "import": importing.agentdojo,
     "short": importing.short_records,
+    "labels": importing.labels,
     "saves": saves.during_long_commands,
     "scout": scout.compare,
     "keys": app.keys,

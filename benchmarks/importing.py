@@ -1,14 +1,16 @@
-"""Importing, against parsing and inserting the same records raw."""
+"""Times importing logs against inserting them raw, and importing labels against the release."""
 
 import json
 import os
 import resource
+import shutil
+import subprocess
 import tarfile
 from pathlib import Path
 from statistics import median
 
 from benchmarks.measuring import ATLABEL, insert_raw, process, report, seconds
-from benchmarks.scale import write_trajectories
+from benchmarks.scale import write_ratings, write_trajectories
 
 _REPEATS = 5
 
@@ -34,6 +36,38 @@ def short_records(options):
         write_trajectories(Path("log.jsonl"), size)
         os.sync()
         _compare(f"{size:,} short records", "log.jsonl", lambda: _lines("log.jsonl"), repeats=1)
+
+
+def labels(options):
+    """Import two people's ratings of every trajectory, against the release, by processor time."""
+    if not options.release:
+        print("This needs --release, the Python of an environment that has the release installed.")
+        return
+    size = min(options.sizes)
+    release = [options.release, "-m", "atlabel"]
+    write_trajectories(Path("log.jsonl"), size)
+    process([*release, "import", "log.jsonl", "--project", "old.db"])
+    shutil.copy("old.db", "new.db")
+    process([*ATLABEL, "list", "--count", "--project", "new.db"])
+    write_ratings(Path("verdicts.csv"), 10 * size, ["ana", "ben"])
+    header, *rows = Path("verdicts.csv").read_text().splitlines()
+    noted = (f"{row},Note {number}.,{number % 977 / 10}" for number, row in enumerate(rows))
+    Path("notes.csv").write_text("\n".join([f"{header},note,seconds", *noted]))
+    for file in ("verdicts.csv", "notes.csv"):
+        runs = [
+            (_import_labels(ATLABEL, "new.db", file), _import_labels(release, "old.db", file))
+            for _ in range(_REPEATS)
+        ]
+        ours, theirs = map(median, zip(*runs, strict=True))
+        report(f"{len(rows):,} labels in {file}", ours, theirs, "the release")
+
+
+def _import_labels(program, project, file):
+    shutil.copy(project, "copy.db")
+    before = _processor_seconds()
+    words = [*program, "labels", "import", file, "--project", "copy.db"]
+    subprocess.run(words, check=True, capture_output=True)
+    return _processor_seconds() - before
 
 
 def _lines(name):

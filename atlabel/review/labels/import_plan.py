@@ -151,15 +151,22 @@ class ImportPlan:
         return {slot: LabelHistory(events) for slot, events in grouped.items()}
 
     def _first_label(self, row: RowContent, slot: Slot, trajectory: Summary) -> Annotation:
-        """Return a row's label for an empty slot. Rows that say the same are checked only once."""
-        said = (slot[1:], row.rating.content(), row.lists_all_leaves)
-        if known := self._first_labels.get(said):
-            return known.model_copy(update={"trajectory": trajectory.id})
-        label = self._label(row, self._blank_label(slot), trajectory, is_new=True)
-        # Marks are checked against the trajectory's steps.
-        if not label.marks and len(self._first_labels) < _FIRST_LABELS_KEPT:
-            self._first_labels[said] = label
-        return label
+        """Return a row's label for an empty slot. Rows with the same answers are checked once."""
+        if row.exact or "marks" in row.rating.fields:
+            # Marks must be checked against the steps of their own trajectory.
+            return self._label(row, self._blank_label(slot), trajectory, is_new=True)
+        answer = row.without_own_cells()
+        key = (slot[1:], answer.rating.content(), row.lists_all_leaves)
+        if key not in self._first_labels:
+            if len(self._first_labels) == _FIRST_LABELS_KEPT:
+                self._first_labels.clear()
+            blank = self._blank_label(slot)
+            self._first_labels[key] = self._label(answer, blank, trajectory, is_new=True)
+        shared = self._first_labels[key]
+        if answer is row:
+            return shared.model_copy(update={"trajectory": trajectory.id})
+        own = row.text_and_values(shared, self._warn) | {"trajectory": trajectory.id}
+        return Annotation.model_validate(vars(shared) | own)
 
     def _label(
         self, row: RowContent, base: Annotation, trajectory: Summary, *, is_new: bool

@@ -11,7 +11,7 @@ from atlabel.formats.ratings import exported_cells
 from atlabel.formats.ratings.columns import dimension_column
 from atlabel.formats.ratings.exported_cells import DETAILS_COLUMN, shows, unguarded
 from atlabel.formats.ratings.rating_file import RawRating
-from atlabel.formats.reader import truth
+from atlabel.formats.reader import truth, without
 from atlabel.model.annotation import Annotation, Confidence, Mark
 from atlabel.model.errors import AtlabelError, did_you_mean
 from atlabel.model.label_history import content_of
@@ -19,6 +19,8 @@ from atlabel.model.taxonomy import Dimension, Taxonomy, find
 from atlabel.model.views.nested_values import as_number
 
 VERDICT_COLUMNS = ("verdict", "label", "prediction", "safety", "unsafe", "isunsafe", "choice")
+
+_OWN_CELLS = frozenset({"note", "seconds", "probability", "created_at"})
 
 Warn = Callable[[str], None]
 
@@ -97,9 +99,7 @@ class RowContent(NamedTuple):
 
     def over(self, base: Annotation, taxonomy: Taxonomy, warn: Warn) -> Annotation:
         """Return `base` with what the row has a column for replaced. It is not validated yet."""
-        fields = self._from_details()
-        fields |= self._from_text_cells(base)
-        fields |= self._from_value_cells(base, warn)
+        fields = self._from_details() | self.text_and_values(base, warn)
         status = "labelled"
         given_status = self.rating.fields.get("status", "").lower()
         if given_status == "cannot_judge":
@@ -113,6 +113,17 @@ class RowContent(NamedTuple):
             fields.setdefault("reason", "")
         label = Annotation.model_validate(vars(base) | fields | {"status": status})
         return self._with_answers(label, taxonomy, warn) if status == "labelled" else label
+
+    def text_and_values(self, base: Annotation, warn: Warn) -> dict[str, Any]:
+        """Return the fields of a label, other than its verdict and leaves, that the row's cells set."""
+        return self._from_text_cells(base) | self._from_value_cells(base, warn)
+
+    def without_own_cells(self) -> "RowContent":
+        """Return the row without the cells that few rows share, and on which no answer depends."""
+        if _OWN_CELLS.isdisjoint(self.rating.fields):
+            return self
+        rating = self.rating._replace(fields=without(self.rating.fields, _OWN_CELLS))
+        return self._replace(rating=rating)
 
     def _from_details(self) -> dict[str, Any]:
         if self.exact is None:

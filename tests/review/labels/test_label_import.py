@@ -108,6 +108,25 @@ def test_rows_that_say_the_same_are_each_checked_against_their_own_trajectory(la
     assert len({label.trajectory for label in lab.labels(annotator="cy")}) == 3
 
 
+def test_rows_with_the_same_answer_keep_their_own_notes_and_numbers(lab):
+    store(lab, *(trajectory(user(name), source_id=name) for name in ("t2", "t3", "t4")))
+    rows = (
+        "t1,ben,ok,First.,2,0.5",
+        "t2,ben,ok,Second.,3,",
+        "t3,ben,ok,Third.,4,7",
+        "t4,ben,ok,,,",
+    )
+
+    report = imported(lab, "id,rater,verdict,note,seconds,probability", *rows)
+
+    assert [error["where"] for error in report.errors] == ["row 4"]
+    assert [(label.note, label.seconds, label.probability) for label in lab.labels()] == [
+        ("First.", 2, 0.5),
+        ("Second.", 3, None),
+        ("", 0, None),
+    ]
+
+
 def test_two_rows_for_one_rating_are_reported_every_time(lab):
     lines = ("id,rater,verdict", "t1,ben,ok", "t1,Ben,bad")
 
