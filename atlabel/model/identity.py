@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from json.encoder import encode_basestring_ascii
 
 ID_PATTERN = r"^[0-9a-f]{32}$"
@@ -21,6 +21,15 @@ def content_ids_after(first: Sequence[object], texts: Iterable[str]) -> Iterator
     start = _canonical([*first, ""]).removesuffix('""]')
     for text in texts:
         yield _hash_of(f"{start}{encode_basestring_ascii(text)}]")
+
+
+def content_id_with(fields: Mapping[str, object], name: str) -> Callable[[str], str]:
+    """Return a function that gives `content_id(fields | {name: text})`, encoding `fields` only once."""
+    before = {key: value for key, value in fields.items() if key < name}
+    after = {key: value for key, value in fields.items() if key > name}
+    start = _canonical(before | {name: ""}).removesuffix('""}')
+    end = _canonical({name: ""} | after).removeprefix(f'{{{_canonical(name)}:""')
+    return lambda text: _hash_of(f"{start}{encode_basestring_ascii(text)}{end}")
 
 
 def _hash_of(canonical: str) -> str:

@@ -35,7 +35,7 @@ _MOST_GROWTH = 1.25
 """Slices grow slowly, so that one lucky transaction does not make the next one too long."""
 _WATCH_SECONDS = 0.02
 _INDEX_BYTES_OF_A_TRAJECTORY = 300
-_LARGEST_CACHE_KIBIBYTES = 220_000
+_LARGEST_CACHE_KIBIBYTES = 180_000
 
 
 def write_in_slices(

@@ -7,7 +7,7 @@ from typing import Any
 
 from atlabel.model.annotation import Annotation
 from atlabel.model.batches import batched
-from atlabel.model.identity import content_id
+from atlabel.model.identity import content_id, content_id_with
 from atlabel.model.label_history import (
     LabelHistory,
     Slot,
@@ -131,14 +131,14 @@ class RepeatedLabel:
     """A label without an id that many trajectories have. Their rows are made by copying one."""
 
     def __init__(self, label: Annotation) -> None:
-        self._row = _to_row(label)
-        self._fields = label.fingerprinted_fields()
+        fields = label.fingerprinted_fields()
+        self._row = _to_row(label, fields)
+        self._fingerprint_on = content_id_with(fields, "trajectory")
 
     def first_row_on(self, trajectory_id: str) -> Row:
         """Return what `first_row` gives for this label on a trajectory."""
         row = self._row.copy()
-        fingerprint = content_id(self._fields | {"trajectory": trajectory_id})
-        row[_ID] = id_from_fingerprint(fingerprint, None)
+        row[_ID] = id_from_fingerprint(self._fingerprint_on(trajectory_id), None)
         row[_TRAJECTORY] = trajectory_id
         return row
 

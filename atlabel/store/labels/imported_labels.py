@@ -55,7 +55,7 @@ class ImportedLabels:
     def add_to_known(self, rows: Sequence[Row]) -> int:
         """Store the labels of trajectories that were there already, and count the new ones."""
         # This is the usual case when an import is repeated, and takes only one query.
-        if not self._returning and self._are_in_force(rows):
+        if not rows or (not self._returning and self._are_in_force(rows)):
             return 0
         added = 0
         for row in rows:
