@@ -59,6 +59,9 @@ class FindingsReader:
                 is_held_back = trajectory_id in self._waiting.get(name, ())
                 shown = [] if is_held_back else [self._shared(answer) for answer in given]
                 questions.append(SharedQuestion(name=name, text=asked.question.text, answers=shown))
+        # A tag is often made from an answer, so it could give away one that is held back.
+        if not all(question.answers for question in questions):
+            return Findings(tags=[], questions=questions)
         names = tags_in_force(tags.history(self._db, trajectory_id))
         return Findings(tags=names, questions=questions)
 

@@ -7,7 +7,7 @@ from atlabel.model.question import Quotation
 from atlabel.release.privacy.shared_findings import SharedAnswer, SharedQuestion
 from atlabel.reports.measurement.answers import quotation_place
 
-HELD_BACK = "The answers are held back until this trajectory has been verified blind."
+HELD_BACK = "The answers and any tags are held back until this trajectory has been verified blind."
 
 
 class ShownQuotation(NamedTuple):

@@ -154,12 +154,14 @@ def test_answers_are_held_back_while_a_rater_has_yet_to_answer_blind(project):
     truth = answered_runs(project, count=8)
     project.verify("lied", size=8, raters="ben")
     [done] = answer_truthfully(project.path, "ben", truth, limit=1)
+    project.add_tag("telltale", "answer.lied:answered")
     project.share("done.md", done, redact=False)
     project.share("waiting.html", [id_ for id_ in truth if id_ != done], redact=False)
     waiting = Path("waiting.html").read_text()
 
-    assert REASON in Path("done.md").read_text()
-    assert (REASON in waiting, MODEL in waiting, waiting.count("held back")) == (False, False, 7)
+    for words in (REASON, MODEL, "telltale"):
+        assert (words in Path("done.md").read_text(), words in waiting) == (True, False)
+    assert waiting.count("held back") == 7
 
 
 def test_markdown_says_how_much_it_leaves_out(atlabel, finding):
