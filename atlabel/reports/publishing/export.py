@@ -7,7 +7,7 @@ from atlabel.review.labels.final_labels import RULE
 
 _SOURCES = {
     "human": "by raters here",
-    "reference": "as the dataset came",
+    "reference": "by the dataset",
     "model": "by models",
     "check": "by programs' checks",
 }
