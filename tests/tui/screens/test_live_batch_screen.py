@@ -47,7 +47,7 @@ def held(server, name_models):  # noqa: F811
 
 
 async def test_a_run_is_shown_mid_step_and_escape_keeps_what_is_finished(
-    project, held, was_cancelled
+    project, server, held, was_cancelled
 ):
     async with opened(project) as press:
         await start(press, models="priced", scenarios="failing-test", repeats="3", workers="1")
@@ -61,6 +61,8 @@ async def test_a_run_is_shown_mid_step_and_escape_keeps_what_is_finished(
         assert "esc stop the batch" in shown
         assert form_support.has_seen_answers(project.context)
 
+        # Before the request that is held has been sent, Escape would end the run at once.
+        await eventually(lambda: len(server.requests) == 3)
         assert "stopping…" in await press("escape", wait=False)
         await eventually(was_cancelled)
         held.set()
