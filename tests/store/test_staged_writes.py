@@ -6,7 +6,9 @@ from unittest.mock import patch
 import pytest
 
 from atlabel import AtlabelError, Project
+from atlabel.model.annotation import Judgement
 from atlabel.review.taxonomy import taxonomy_update
+from atlabel.services.labelling import SessionRequest, open_session
 from atlabel.store import short_writes
 from atlabel.store.database import Database
 from atlabel.store.teams import rounds
@@ -239,6 +241,55 @@ def test_an_unfinished_taxonomy_update_is_announced_and_holds_up_what_needs_it(a
         lab.update_taxonomy(second_version(), {"c": ["c1"]})
     lab.update_taxonomy(second_version(), SWAP_AND_SPLIT)
     assert "not finished" not in atlabel("status", "--project", "lab.db").stderr
+
+
+def harm_said_by(project, annotator, id_):
+    (label,) = (each for each in project.labels(annotator=annotator) if each.trajectory == id_)
+    return label.labels["harm"]
+
+
+def test_a_note_added_during_an_update_leaves_the_label_its_meaning(lab, ids):
+    with stopped_after(lab, 1):
+        lab.update_taxonomy(second_version(), SWAP_AND_SPLIT)
+    with Project("lab.db", annotator="ana") as rater:
+        session = open_session(rater.context, SessionRequest(round=""))
+        session.open(ids[3])
+        session.set_note("A second look.")
+    lab.update_taxonomy(second_version())
+
+    assert harm_said_by(lab, "ana", ids[3]) == "b"
+
+
+def test_a_proposal_accepted_during_an_update_keeps_its_meaning(lab, ids):
+    with stopped_after(lab, 1):
+        lab.update_taxonomy(second_version(), SWAP_AND_SPLIT)
+    with Project("lab.db", annotator="ben") as rater:
+        session = open_session(rater.context, SessionRequest(round="check"))
+        session.adopt(session.open(ids[3]).proposal)
+    lab.update_taxonomy(second_version())
+
+    assert harm_said_by(lab, "ben", ids[3]) == "b"
+
+
+@pytest.mark.parametrize("action", ["note", "label"])
+def test_a_session_that_was_open_before_an_update_saves_nothing_in_the_old_version(
+    lab, ids, action
+):
+    with Project("lab.db", annotator="ana") as rater:
+        session = open_session(rater.context, SessionRequest(round=""))
+        session.open(ids[3])
+        act = {
+            "note": lambda: session.set_note("A second look."),
+            "label": lambda: session.finish(Judgement(verdict="bad", labels={"harm": "c1"})),
+        }[action]
+        lab.update_taxonomy(second_version(), SWAP_AND_SPLIT)
+
+        with pytest.raises(AtlabelError, match="updated to lab@2, so this was not saved"):
+            act()
+        act()
+
+    assert harm_said_by(lab, "ana", ids[3]) == {"note": "b", "label": "c1"}[action]
+    assert {label.taxonomy for label in lab.labels(annotator="ana")} == {"lab@2"}
 
 
 def test_a_label_that_is_saved_while_an_update_is_planned_is_accounted_for(ids):

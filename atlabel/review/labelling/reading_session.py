@@ -25,8 +25,9 @@ from atlabel.review.labelling.open_trajectory import OpenTrajectory
 from atlabel.review.labelling.queue import Queue
 from atlabel.review.labelling.timer import ActiveTimer
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
+from atlabel.review.taxonomy.carry_over import carry_forward
 from atlabel.store.corpus import readings, summaries, trajectories
-from atlabel.store.labels import annotations, exposures, preferences, tags
+from atlabel.store.labels import annotations, exposures, preferences, tags, taxonomies
 from atlabel.store.labels.moved_labels import with_marks_moved
 from atlabel.store.search import permitted_queries
 from atlabel.store.selection import with_ids
@@ -281,7 +282,22 @@ class ReadingSession:
         """Count the person's labels in force that were saved after that point in the log."""
         return annotations.labels_after(self._db, self.annotator, events)
 
+    def _has_outdated_taxonomy(self) -> bool:
+        """Say whether an update has taken the project past the version that this session uses."""
+        version = self.taxonomy.ref
+        return version in taxonomies.steps(self._db) and version != taxonomy_of(self._db).ref
+
+    def _catch_up_with_taxonomy(self, trajectory_id: str) -> None:
+        """Follow an update, so that the session and a trajectory's labels use the same version."""
+        if self._has_outdated_taxonomy():
+            self.taxonomy = taxonomy_of(self._db)
+            self._work = StoredWork(self.queue, self.taxonomy)
+        if taxonomies.unfinished_update(self._db):
+            with self._db.transaction():
+                carry_forward(self._db, [trajectory_id])
+
     def _load(self, trajectory_id: str) -> OpenTrajectory:
+        self._catch_up_with_taxonomy(trajectory_id)
         exposures.record(self._db, self.annotator, trajectory_id, self.reveals)
         self._bookmark(trajectory_id)
         with self._db.snapshot():

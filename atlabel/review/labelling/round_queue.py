@@ -9,6 +9,7 @@ from atlabel.model.rounds import Round, RoundKind
 from atlabel.model.summary import Progress
 from atlabel.review.labelling import blindness
 from atlabel.review.labelling.queue import Queue
+from atlabel.review.taxonomy.carry_over import up_to_date_copy
 from atlabel.store.database import Database
 from atlabel.store.teams import leases, queue_order, rounds
 
@@ -81,13 +82,16 @@ class RoundQueue(Queue):
 
     def proposal(self, trajectory_id: str) -> Annotation | None:
         item = rounds.item(self.db, self.definition.name, trajectory_id)
-        return Annotation.model_validate_json(item.proposal) if item and item.proposal else None
+        return self._stored_label(item.proposal) if item and item.proposal else None
 
     def answer(self, trajectory_id: str) -> Annotation | None:
         item = rounds.item(self.db, self.definition.name, trajectory_id)
         if self.definition.kind != "practice" or item is None or not item.answer:
             return None
-        return Annotation.model_validate_json(item.answer)
+        return self._stored_label(item.answer)
+
+    def _stored_label(self, stored: str) -> Annotation:
+        return up_to_date_copy(self.db, Annotation.model_validate_json(stored))
 
     def with_queue_fields(self, label: Annotation) -> Annotation:
         proposal = self.proposal(label.trajectory)

@@ -5,7 +5,8 @@ is on disk when the method returns. Moving through the queue is in `reading_sess
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from atlabel.model.annotation import Annotation, Judgement, Mark
@@ -135,7 +136,7 @@ class LabellingSession(ReadingSession):
         trajectory_id = self.current.id
         answer = None if label.status == "skipped" else self.queue.answer(trajectory_id)
         # One transaction, and so one write to disk, saves the label and moves the bookmark.
-        with self._db.transaction():
+        with self._saving():
             label = self._work.merge_with_stored(self.current, label, changes_answer=True)
             saved = self.save(trajectory_id, self.current.timed(label))
             if answer is None:
@@ -236,8 +237,21 @@ class LabellingSession(ReadingSession):
             return ReasonNeeded(draft)
         return self.finish(draft)
 
-    def _amend(self, draft: Judgement) -> None:
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        """Open the transaction for a label, unless the taxonomy that it was made with is outdated."""
         with self._db.transaction():
+            if not self._has_outdated_taxonomy():
+                yield
+                return
+        self._load(self.current.id)
+        raise other_windows.ChangedElsewhereError(
+            f"The taxonomy has just been updated to {self.taxonomy.ref}, so this was not saved. "
+            "Do it once more."
+        )
+
+    def _amend(self, draft: Judgement) -> None:
+        with self._saving():
             self._store_amended(self._work.merge_with_stored(self.current, draft))
 
     def _store_amended(self, draft: Judgement) -> None:

@@ -175,6 +175,14 @@ def carry_forward_in_slices(db: Database) -> CarryOverReport:
     )
 
 
+def up_to_date_copy(db: Database, label: Annotation) -> Annotation:
+    """Return a round's proposal or answer as it will be once any unfinished update has reached it."""
+    update = taxonomies.unfinished_update(db)
+    if update and update.earlier:
+        return _after_step(taxonomies.steps(db)[update.earlier], label)
+    return label
+
+
 def label_uses(db: Database, kind: str | None = None) -> Counter[LabelUse]:
     """Count the labels in force by what they say, of every kind or of one."""
     batches = label_listing.described(db, LabelFilter(EVERYTHING, kind=kind), LabelUse.of)

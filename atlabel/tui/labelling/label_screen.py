@@ -131,6 +131,7 @@ class LabelScreen(TrajectoryScreen):
 
     def start_trajectory(self) -> None:
         super().start_trajectory()
+        self.rulings = self.session.rulings()
         self._close_questions()
         self._label_question = None
         self._practice_answer = None
