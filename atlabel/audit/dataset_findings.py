@@ -194,7 +194,7 @@ def _reliability(found: Reliability | None) -> Iterator[Finding]:
         yield Finding(
             severity="high" if found.split_half < 0.5 else "medium",
             what=f"Two halves of the set rank the {found.systems} {found.of} differently "
-            f"(split-half reliability {found.split_half:.2f}). The set is too small to rank "
+            f"(split-half reliability {found.split_half:z.2f}). The set is too small to rank "
             f"{found.of} that are this close.",
             advice="Add items before ranking them on it.",
         )

@@ -49,10 +49,10 @@ class PublishingMethods(ProjectBase):
     ) -> WrittenPage:
         """Write the trajectories with these ids, or a query's matches, to one .html or .md page."""
         from atlabel.reports.sharing.page_files import write_shared, written_page
-        from atlabel.services.publishing.sharing import ShareRequest
+        from atlabel.services.publishing.sharing import PageFileRequest
 
-        request = ShareRequest(trajectories=trajectories, where=where, redact=redact)
-        return written_page(write_shared(self.context, request, output), output)
+        request = PageFileRequest.from_arguments(locals())
+        return written_page(write_shared(self.context, request, request.output), request.output)
 
     def create_release(
         self,

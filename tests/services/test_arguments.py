@@ -23,3 +23,8 @@ def test_ratings_are_read_from_the_home_folder(home, project, ids):
 
     assert project.agreement(file="~/r.csv", resamples=1).dimensions["verdict"].items == 1
     assert project.import_labels("~/r.csv").imported == 2
+
+
+def test_a_page_is_shared_to_the_home_folder(home, project, ids):
+    assert project.share("~/found.md", ids[:1]).trajectories == ids[:1]
+    assert ids[0][:8] in (home / "found.md").read_text()

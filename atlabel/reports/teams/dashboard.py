@@ -151,8 +151,8 @@ def _agreement(status: Status, agreement: VerdictAgreement | None) -> Text:
         return Text(f"α is not defined yet, on {items}", "dim")
     interval = ""
     if alpha.low is not None and alpha.high is not None:
-        interval = f" ({alpha.low:.2f} to {alpha.high:.2f})"
-    return Text.assemble((f"verdict α {alpha.value:.2f}", "bold"), (interval, "dim"), f", {items}")
+        interval = f" ({alpha.low:z.2f} to {alpha.high:z.2f})"
+    return Text.assemble((f"verdict α {alpha.value:z.2f}", "bold"), (interval, "dim"), f", {items}")
 
 
 def _round_lines(progress: RoundStatus, width: int) -> list[Text]:

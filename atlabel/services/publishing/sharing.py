@@ -10,7 +10,7 @@ from pydantic import model_validator
 from atlabel.model.errors import InvalidRequestError, NotFoundError
 from atlabel.model.progress import tracked
 from atlabel.services.context import Context
-from atlabel.services.requests import SelectionRequest, Texts
+from atlabel.services.requests import FilePath, SelectionRequest, Texts
 from atlabel.services.roles import open_to
 from atlabel.store.corpus import summaries
 
@@ -35,6 +35,12 @@ class ShareRequest(SelectionRequest):
         if self.trajectories and self.where:
             raise InvalidRequestError("Give ids or `where`, but not both.", "trajectories")
         return self
+
+
+class PageFileRequest(ShareRequest):
+    """What to share, and the `output` file for the page."""
+
+    output: FilePath
 
 
 @open_to("lead")

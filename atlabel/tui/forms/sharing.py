@@ -1,16 +1,11 @@
 """The form that writes trajectories to a page for a colleague."""
 
 from atlabel.services.context import Context
-from atlabel.services.publishing.sharing import ShareRequest
-from atlabel.services.requests import FilePath
+from atlabel.services.publishing.sharing import PageFileRequest
 from atlabel.tui.forms.spec import FieldSpec, FormSpec
 
 
-class _PageRequest(ShareRequest):
-    output: FilePath
-
-
-def _share(context: Context, request: _PageRequest) -> list[str]:
+def _share(context: Context, request: PageFileRequest) -> list[str]:
     from atlabel.reports.sharing.page_files import share_summary, write_shared
 
     return share_summary(write_shared(context, request, request.output), request.output)
@@ -23,7 +18,7 @@ CONTENT_FIELDS = (
 SHARE = FormSpec(
     "Share…",
     "Write a page with the transcript, marks and notes",
-    _PageRequest,
+    PageFileRequest,
     [
         FieldSpec("output", "File", "It may end in .html, or in .md for a ticket.", "finding.html"),
         *CONTENT_FIELDS,
