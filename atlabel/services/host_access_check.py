@@ -6,7 +6,7 @@ It is installed when the first invited person's context is made, so the owner ne
 """
 
 import sys
-from functools import cache
+from functools import cache, partial
 from types import FrameType
 
 from atlabel.model.roles import NotAllowedError, Role
@@ -25,11 +25,14 @@ _CHECKS_ROLES = "atlabel.services.roles"
 @cache
 def install() -> None:
     """Install the audit hook, once for each process."""
-    sys.addaudithook(_refuse_unopened_services)
+    # The hook still runs while Python shuts down, when this module's names are gone.
+    sys.addaudithook(partial(_refuse_unopened_services, _HOST_EVENTS))
 
 
-def _refuse_unopened_services(event: str, arguments: tuple[object, ...]) -> None:
-    if event in _HOST_EVENTS and (role := _role_of_locked_caller(sys._getframe())):
+def _refuse_unopened_services(
+    host_events: frozenset[str], event: str, arguments: tuple[object, ...]
+) -> None:
+    if event in host_events and (role := _role_of_locked_caller(sys._getframe())):
         raise NotAllowedError(role)
 
 
