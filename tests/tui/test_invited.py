@@ -265,7 +265,8 @@ def downloads(monkeypatch):
 async def test_a_leads_exports_reports_and_pages_arrive_as_downloads(lab, downloads):
     async with tab(lab, "lead", "lee") as press:
         await press.choose("Label")
-        await press("T", "d", "q", "Y")
+        await press("T")
+        await press("d", "q", "Y")
         await press.click("Start")
         await press("q", ":", *"an export", "enter")
         assert "audit.csv" in await press.click("Start")
