@@ -106,7 +106,8 @@ def test_cancellation_reaches_a_job_on_a_cluster(tmp_path):
 
     with LocalCluster(
         n_workers=1,
-        processes=False,
+        # A worker in this process would borrow the batch's client, which closes on cancelling.
+        processes=True,
         host="127.0.0.1",
         protocol="tcp",
         dashboard_address=None,
