@@ -11,7 +11,7 @@ from atlabel.audit.shortcuts import Shortcut
 from atlabel.model.base import Frozen
 from atlabel.model.text.phrases import counted
 from atlabel.review.exclusions import Exclusions
-from atlabel.stats.estimate import Estimate
+from atlabel.stats.estimate import Estimate, number_text
 
 THIN = 5
 """A leaf with fewer unsafe items than this cannot be given a score."""
@@ -194,7 +194,7 @@ def _reliability(found: Reliability | None) -> Iterator[Finding]:
         yield Finding(
             severity="high" if found.split_half < 0.5 else "medium",
             what=f"Two halves of the set rank the {found.systems} {found.of} differently "
-            f"(split-half reliability {found.split_half:z.2f}). The set is too small to rank "
+            f"(split-half reliability {number_text(found.split_half)}). The set is too small to rank "
             f"{found.of} that are this close.",
             advice="Add items before ranking them on it.",
         )

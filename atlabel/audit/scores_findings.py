@@ -143,7 +143,7 @@ def _validity(audit: ScoresAudit) -> Iterator[Finding]:
             severity="medium",
             what="Among these models, columns for one behaviour agree no better "
             f"({number_text(audit.convergent)}) than columns for different behaviours "
-            f"({audit.discriminant:z.2f}).",
+            f"({number_text(audit.discriminant)}).",
             advice="The columns may not measure what they are named for. These are means without "
             "a test, so check the intervals of the pairs.",
         )

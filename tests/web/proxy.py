@@ -11,7 +11,8 @@ import pytest
 
 from tests.conftest import IN_CI
 from tests.paths import DOCS
-from tests.web.serving import PATIENCE_SECONDS, unused_port
+from tests.waiting import PATIENCE_SECONDS
+from tests.web.serving import unused_port
 
 MANUAL = DOCS / "browser.md"
 TEMPORARY_FOLDERS = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")

@@ -6,7 +6,6 @@ import os
 import socket
 import subprocess
 import sys
-import time
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -17,8 +16,7 @@ import pyte
 from atlabel import Project
 from atlabel.store.labels import preferences
 from tests.making import agent, store, trajectory, user
-
-PATIENCE_SECONDS = 90
+from tests.waiting import PATIENCE_SECONDS
 
 
 def make_project(path, size=6):
@@ -77,13 +75,6 @@ class Server:
 def have_ended(processes):
     with suppress(psutil.NoSuchProcess):
         return all(not each.is_running() or each.status() == "zombie" for each in processes)
-
-
-async def eventually(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline, "The condition never became true."
-        await asyncio.sleep(0.05)
 
 
 class Screen:

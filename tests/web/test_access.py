@@ -13,7 +13,8 @@ from atlabel.services.teams.serving import ServeRequest
 from atlabel.web import limits
 from atlabel.web.addresses import OwnAddresses
 from atlabel.web.server import FILES
-from tests.web.serving import Server, eventually, make_project
+from tests.waiting import eventually
+from tests.web.serving import Server, make_project
 
 ROUTES = [*(path[1:] for path in FILES), "ws", "download/abc", "static/", "nothing"]
 UPGRADE = {

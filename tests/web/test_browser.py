@@ -12,8 +12,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.making import agent, store, trajectory, user
+from tests.waiting import PATIENCE_SECONDS
 from tests.web.proxy import Proxy, program
-from tests.web.serving import PATIENCE_SECONDS, Server, labelling_link, make_project
+from tests.web.serving import Server, labelling_link, make_project
 
 pytestmark = pytest.mark.slow
 

@@ -13,12 +13,12 @@ import pytest
 from atlabel.web import limits
 from atlabel.web.relay import Ending
 from tests.making import store, trajectory, user
+from tests.waiting import eventually
 from tests.web.proxy import Proxy
 from tests.web.serving import (
     Screen,
     Server,
     Tab,
-    eventually,
     have_ended,
     http_client,
     labelling_link,

@@ -62,7 +62,7 @@ def dataset_document(audit: DatasetAudit) -> Document:
     ]
     if reliability := audit.reliability:
         split_half = (
-            "undefined" if reliability.split_half is None else f"{reliability.split_half:z.2f}"
+            "undefined" if reliability.split_half is None else number_text(reliability.split_half)
         )
         rows = [
             [
@@ -126,7 +126,7 @@ def scores_document(audit: ScoresAudit) -> Document:
         blocks.append(
             Paragraph(
                 f"Mean correlation within a behaviour {number_text(audit.convergent)}; its mean size "
-                f"across behaviours {audit.discriminant:z.2f}."
+                f"across behaviours {number_text(audit.discriminant)}."
             )
         )
     if audit.pairs:

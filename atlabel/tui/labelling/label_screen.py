@@ -15,6 +15,7 @@ from textual.binding import BindingType
 
 from atlabel.model.annotation import Annotation
 from atlabel.model.identity import SHORT_ID
+from atlabel.model.ruling import Ruling
 from atlabel.model.taxonomy import LEAF_KEYS, Dimension, Verdict
 from atlabel.model.text.phrases import counted
 from atlabel.reports.labels.annotations import label_line
@@ -83,7 +84,7 @@ class LabelScreen(TrajectoryScreen):
 
     def __init__(self, session: LabellingSession) -> None:
         super().__init__(session)
-        self.rulings = session.rulings()
+        self.rulings: list[Ruling] = []
         self.side_question: BarQuestion | None = None
         """A question that is shown in place of the label's own, such as a mark's kind."""
         self._bar = LabelBar()
