@@ -1,5 +1,6 @@
-"""Builds the MCP server from the tools, with the official SDK."""
+"""Builds the MCP server from the tools, and runs it, with the official SDK."""
 
+import asyncio
 from collections.abc import Callable
 from functools import wraps
 from inspect import getdoc
@@ -17,6 +18,7 @@ from atlabel.mcp.writing import WritingTools
 from atlabel.model.errors import AtlabelError
 from atlabel.model.text.hidden_text import reveal
 from atlabel.services.context import Context
+from atlabel.system.signal_wakeup import waking_on_signals
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -52,6 +54,16 @@ def build_server(context: Context, writer: str | None = None) -> MCPServer:
         for tool in (writing.add_label, writing.add_tag, writing.remove_tag):
             _add(server, tool, read_only=False)
     return server
+
+
+def serve_on_stdio(server: MCPServer) -> None:
+    """Answer requests on standard input and output until the client hangs up."""
+
+    async def serve() -> None:
+        with waking_on_signals():
+            await server.run_stdio_async()
+
+    asyncio.run(serve())
 
 
 def _add(server: MCPServer, tool: Callable[..., object], *, read_only: bool) -> None:

@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.actions import ActionParseResult
@@ -21,6 +21,7 @@ from atlabel.services import labelling
 from atlabel.services.context import Context
 from atlabel.services.labels import instructions
 from atlabel.system import termination
+from atlabel.system.signal_wakeup import waking_on_signals
 from atlabel.tui import report_catalogue, themes
 from atlabel.tui.input_queue import InputQueue
 from atlabel.tui.keys import UserKeys, bind, bind_all
@@ -76,6 +77,11 @@ class Workbench(App[None], inherit_bindings=False):
     def top_screen(self) -> BaseScreen | None:
         """The screen that the person is on, leaving aside any prompt or form above it."""
         return next(reversed(self._base_screens()), None)
+
+    async def run_async(self, **options: Any) -> None:
+        """Run the app, so that a signal takes effect even while the app is idle."""
+        with waking_on_signals():
+            await super().run_async(**options)
 
     def on_mount(self) -> None:
         if keymap := self.user_keys.textual_keymap():

@@ -1,13 +1,18 @@
 import json
 import os
+import signal
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from atlabel.mcp.server import build_server
 from tests.making import agent, call, result, store, trajectory, user
+from tests.signalling import signal_another_thread
+from tests.waiting import PATIENCE_SECONDS
 
 
 def asking(client):
@@ -138,3 +143,14 @@ async def test_a_mistake_gets_our_own_advice(demo):
 
 def test_a_missing_project_is_refused_before_serving(atlabel):
     assert "there is no project here" in atlabel("mcp", status=2).stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_a_signal_that_another_thread_receives_ends_an_idle_server(demo):
+    line = [sys.executable, "-m", "atlabel", "mcp"]
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        print('{"jsonrpc": "2.0", "id": 1, "method": "ping"}', file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["id"] == 1
+        signal_another_thread(server, signal.SIGTERM)
+
+        assert server.wait(PATIENCE_SECONDS) == -signal.SIGTERM

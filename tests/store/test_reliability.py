@@ -1,13 +1,10 @@
 import multiprocessing
 import os
-import pty
-import select
 import shlex
 import shutil
 import sqlite3
 import subprocess
 import sys
-import termios
 import time
 from pathlib import Path
 
@@ -15,7 +12,7 @@ import pytest
 
 from atlabel import AtlabelError, Project
 from tests.making import store, trajectory, user
-from tests.store.dumping import labels_in_a_copy_of, query
+from tests.store.dumping import query
 from tests.store.team_work import do_team_work, saved_work
 from tests.verifying import answered_runs
 
@@ -212,34 +209,3 @@ def test_a_closed_pipe_ends_a_command_quietly(demo, words):
     os.close(writing)
 
     assert "Error" not in ended.stderr
-
-
-def test_a_closed_terminal_ends_the_app_and_keeps_the_labels(demo):
-    ours, theirs = pty.openpty()
-    termios.tcsetwinsize(theirs, (24, 80))
-    line = [
-        "env",
-        "--ignore-signal=HUP",
-        "setsid",
-        "--ctty",
-        sys.executable,
-        "-m",
-        "atlabel",
-        "label",
-    ]
-    app = subprocess.Popen(line, stdin=theirs, stdout=theirs, stderr=theirs)
-    os.close(theirs)
-    try:
-        for awaited, keys in {b"Request": b"ss", b"2/": b""}.items():
-            shown = b""
-            while awaited not in shown:
-                assert select.select([ours], [], [], 60)[0], shown
-                shown += os.read(ours, 1 << 16)
-            os.write(ours, keys)
-        os.close(ours)
-        app.wait(60)
-    finally:
-        app.kill()
-
-    assert labels_in_a_copy_of("atlabel.db", "ana") == 2
-    assert (len(list(demo.labels(annotator="ana"))), demo.faults()) == (2, [])

@@ -27,11 +27,11 @@ def command(write: bool) -> None:
 
     if find_spec("mcp") is None:
         raise AtlabelError("The MCP server needs an extra: pip install 'atlabel[mcp]'")
-    from atlabel.mcp.server import build_server
+    from atlabel.mcp.server import build_server, serve_on_stdio
 
     context = service_context()
     context.open()
     writer = (global_option("annotator") or _DEFAULT_WRITER) if write else None
     access = f"writing as the model {writer}" if writer else "read-only"
     warn(f"Serving {context.path} over MCP on standard input and output, {access}.")
-    build_server(context, writer).run("stdio")
+    serve_on_stdio(build_server(context, writer))
