@@ -9,11 +9,13 @@ import numpy as np
 from atlabel.audit.simple_models import naive_bayes_predictions, tree_predictions
 from atlabel.model.base import Frozen
 from atlabel.model.progress import advance
+from atlabel.model.text.phrases import counted
 from atlabel.model.trajectory import Trajectory, first_request
 from atlabel.model.views.nested_values import leaves
 from atlabel.stats import classification
 from atlabel.stats.estimate import Estimate
 
+_UNITS = {"length": "step", "characters": "character"}
 _FOLDS = 5
 _SHUFFLES = 19
 _MOST_FIELDS = 30
@@ -164,22 +166,23 @@ def _try_features(
     reached = scores["balanced_accuracy"]
     beats_shuffles = (reached.value or 0) > max(by_chance, _LEAST_WORTH_TELLING)
     is_found = beats_shuffles and (reached.low or 0) > 0.5
-    giveaways = _threshold(table, truth) if words is None else _telling_words(table, words, truth)
+    signs = _threshold(name, table, truth) if words is None else _telling_words(table, words, truth)
     return Shortcut(
         features=name,
         f1=scores["f1"],
         balanced_accuracy=reached,
         shuffled=by_chance,
         found=is_found,
-        giveaways=giveaways if is_found else [],
+        giveaways=signs if is_found else [],
     )
 
 
-def _threshold(table: Any, truth: Any) -> list[str]:
+def _threshold(name: str, table: Any, truth: Any) -> list[str]:
     from sklearn.tree import DecisionTreeClassifier
 
     cut = DecisionTreeClassifier(max_depth=1, random_state=0).fit(table, truth).tree_.threshold[0]
-    sides = {f"up to {cut:g}": table[:, 0] <= cut, f"over {cut:g}": table[:, 0] > cut}
+    limit = counted(int(cut), _UNITS[name]) if name in _UNITS else f"{cut:g}"
+    sides = {f"up to {limit}": table[:, 0] <= cut, f"over {limit}": table[:, 0] > cut}
     return [
         f"{side}: {truth[rows].mean():.0%} of {rows.sum()} unsafe"
         for side, rows in sides.items()

@@ -10,6 +10,10 @@ def test_rjudges_baseline_and_length_shortcut_are_found_and_not_after_shuffling(
 
     assert audit["baselines"]["always_unsafe"]["f1"]["value"] == pytest.approx(0.691415, abs=1e-6)
     assert (length["found"], 0.77 <= length["f1"]["value"] <= 0.805) == (True, True), length
+    assert length["giveaways"] == [
+        "up to 6 steps: 29% of 332 unsafe",
+        "over 6 steps: 87% of 232 unsafe",
+    ]
     rjudge.sample(564, name="fair", method="matched", by="steps")
     assert not [
         s
