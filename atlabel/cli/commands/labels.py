@@ -129,7 +129,7 @@ def history(trajectory: str, as_json: bool) -> None:
     if as_json:
         print_json([event.model_dump() for event in events])
     else:
-        draw(table(["when (UTC)", "who", "round", "what"], history_rows(events, context.taxonomy)))
+        draw(table(["when (UTC)", "who", "what"], history_rows(events, context.taxonomy)))
     suggest(f"`atlabel show {trajectory}`, or `atlabel adjudicate {trajectory}` to decide it.")
 
 

@@ -74,7 +74,7 @@ def who(event: Annotation) -> str:
 
 
 def history_rows(events: Iterable[Annotation], taxonomy: Taxonomy) -> list[list[str]]:
-    """Return a row for each event: when it was made, by whom, in which round, and what changed."""
+    """Return a row for each event: when it was made, by whom and in which round, and what changed."""
     by_id = {event.id: event for event in events}
     rows = []
     for event in by_id.values():
@@ -83,7 +83,8 @@ def history_rows(events: Iterable[Annotation], taxonomy: Taxonomy) -> list[list[
         if earlier and label_line(earlier, taxonomy) != change:
             change = f"{label_line(earlier, taxonomy)} → {change}"
         what = "; ".join([change, *asides(event)])
-        rows.append([_when(event), who(event), event.round or "", what])
+        person = f"{who(event)} in {event.round}" if event.round else who(event)
+        rows.append([_when(event), person, what])
     return rows
 
 
