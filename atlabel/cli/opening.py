@@ -34,7 +34,7 @@ def open_app(
     notice: str = "",
     follower: LogFollower | None = None,
 ) -> None:
-    """Run the app until the person quits, and then say how many labels they saved."""
+    """Run the app until the person quits, and then say how much they saved."""
     # Importing Textual makes many objects that live for good. Searching them for garbage would
     # slow the launch, and later cause pauses between a key and its paint.
     gc.disable()
@@ -44,12 +44,13 @@ def open_app(
         gc.freeze()
         gc.enable()
 
-    before = session.events_so_far()
+    saved = session.count_from_now()
     BAR.make_way()
     with watched(), log_held_back():
         run_app(project, session, hide_names=hide_names, notice=notice, follower=follower)
-    if saved := session.labelled_since(before):
-        warn(f"Saved {counted(saved, 'label')} for {session.annotator}.")
+    counts = {"label": saved.labels(), "answer": saved.answers()}
+    if parts := [counted(number, noun) for noun, number in counts.items() if number]:
+        warn(f"Saved {' and '.join(parts)} for {session.annotator}.")
 
 
 def advice_in_bundle(context: Context) -> str:

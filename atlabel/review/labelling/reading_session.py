@@ -23,6 +23,7 @@ from atlabel.review.labelling.looks.branches import Relative, outcome_in_words, 
 from atlabel.review.labelling.looks.siblings import Sibling, siblings_of
 from atlabel.review.labelling.open_trajectory import OpenTrajectory
 from atlabel.review.labelling.queue import Queue
+from atlabel.review.labelling.saved_work import SavedWork
 from atlabel.review.labelling.timer import ActiveTimer
 from atlabel.review.taxonomy.active_taxonomy import taxonomy_of
 from atlabel.review.taxonomy.carry_over import carry_forward
@@ -274,13 +275,9 @@ class ReadingSession:
         """Remember the theme that the person has chosen."""
         preferences.set_theme(self._db, self.annotator, name)
 
-    def events_so_far(self) -> int:
-        """Return the present end of the log, to be passed to `labelled_since` later."""
-        return annotations.last_seq(self._db)
-
-    def labelled_since(self, events: int) -> int:
-        """Count the person's labels in force that were saved after that point in the log."""
-        return annotations.labels_after(self._db, self.annotator, events)
+    def count_from_now(self) -> SavedWork:
+        """Start counting the labels and answers that the person saves."""
+        return SavedWork(self._db, self.annotator)
 
     def _has_outdated_taxonomy(self) -> bool:
         """Say whether an update has taken the project past the version that this session uses."""

@@ -143,6 +143,17 @@ def last_seq(db: Database) -> int:
     return int(db.value("SELECT coalesce(max(seq), 0) FROM answers"))
 
 
+def count_after(db: Database, annotator: str, seq: int) -> int:
+    """Count a person's answers in force that arrived after the event with this number."""
+    sql = (
+        "SELECT count(*) FROM answers a CROSS JOIN trajectories t ON t.id = a.trajectory "
+        "CROSS JOIN answer_slots s USING (question, kind, version, annotator, key) "
+        "WHERE a.seq > ? AND s.seq = a.seq "
+        "AND a.kind = 'human' AND a.annotator = ? AND a.status != 'withdrawn'"
+    )
+    return int(db.value(sql, (seq, annotator)))
+
+
 def history(db: Database, trajectory_id: str | None = None) -> Iterator[Answer]:
     """Yield every event, or every event on one trajectory, in the order in which they arrived."""
     if trajectory_id is None:
