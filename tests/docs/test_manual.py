@@ -10,9 +10,9 @@ import pytest
 from openpyxl import Workbook
 
 from atlabel.query.fields import FIELDS, STATES
-from atlabel.tui import app
 from atlabel.tui.keys import ACTIONS
 from tests.cli import reference
+from tests.tui.piloting import type_into_commands
 from tests.workspace.saber import tasks
 
 PAGES = {page.name: page.read_text() for page in reference.DOCS.rglob("*.md")}
@@ -50,21 +50,8 @@ def a_readers_files(demo):
 
 @pytest.fixture
 def a_rater_who_finds_all_safe(monkeypatch):
-    async def label(pilot):
-        # "1" takes the first rater's label in adjudication, and does nothing elsewhere.
-        await pilot.press(*"1" * 12, *"s" * 12)
-        while not pilot.app.input_queue.is_idle:
-            await pilot.pause()
-        pilot.app.exit()
-
-    def run_app(*arguments, **options):
-        bench = app.Workbench(*arguments, **options)
-        bench.run(headless=True, auto_pilot=label)
-        assert not bench.return_code
-
-    monkeypatch.setattr(app, "run_app", run_app)
-    for command in ("label", "adjudicate"):
-        monkeypatch.setattr(f"atlabel.cli.commands.{command}.require_terminal", lambda _: None)
+    # "1" takes the first rater's label in adjudication, and does nothing elsewhere.
+    type_into_commands(monkeypatch, "1" * 12 + "s" * 12)
 
 
 def _table(name, header, rows):

@@ -98,6 +98,25 @@ def opened(project, session=None, size=(80, 24), **options):
     return running(app, size)
 
 
+def type_into_commands(monkeypatch, keys):
+    """Make the app that a command opens run without a terminal, take these keys, and quit."""
+
+    async def type_and_quit(pilot):
+        await pilot.press(*keys)
+        while not pilot.app.input_queue.is_idle:
+            await pilot.pause()
+        pilot.app.exit()
+
+    def run_app(*arguments, **options):
+        app = Workbench(*arguments, **options)
+        app.run(headless=True, auto_pilot=type_and_quit)
+        assert not app.return_code
+
+    monkeypatch.setattr("atlabel.tui.app.run_app", run_app)
+    for command in ("label", "adjudicate"):
+        monkeypatch.setattr(f"atlabel.cli.commands.{command}.require_terminal", lambda _: None)
+
+
 def mine(project):
     """Return the labels that the app saved, in the order of the queue."""
     return sorted(project.labels(annotator="ana"), key=lambda label: label.trajectory)
